@@ -1,0 +1,46 @@
+/* A token bucket that any number of threads and processes draw on without a lock. Its level is one
+ * word, changed by compare-and-swap, so it never gives out more than burst + rate x time, and a
+ * process that is killed or stopped at any point leaves it whole. All zeros is a bucket with no
+ * terms, which gives nothing. Amounts are in thousandths of a token. */
+#ifndef RETRYCAP_BUCKET_H
+#define RETRYCAP_BUCKET_H
+
+#include "base.h"
+
+enum { TOKEN = 1000, BUCKET_TERMS_SLOTS = 8 };
+
+struct terms {
+    uint32_t per_minute_milli;
+    uint32_t burst_milli;
+};
+
+struct bucket {
+    _Atomic uint64_t spent; /* its low bits pick the slot of `terms` that it is measured by */
+    _Atomic uint64_t terms[BUCKET_TERMS_SLOTS];
+    _Atomic uint64_t retunes;
+};
+
+static inline struct terms terms_of(uint32_t per_minute, uint32_t burst)
+{
+    return (struct terms){per_minute * TOKEN, burst * TOKEN};
+}
+
+struct terms bucket_terms(const struct bucket *bucket);
+uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns);
+
+/* The first terms fill the bucket. Later ones keep its level, cut to the new burst. */
+void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns);
+
+/* Takes `amount` if at least `keep` is left afterwards. */
+bool bucket_take(struct bucket *bucket, uint64_t amount, uint64_t keep, uint64_t now_ns);
+
+/* Adds `amount`, up to the burst. */
+void bucket_give(struct bucket *bucket, uint64_t amount, uint64_t now_ns);
+
+/* How long until the level is `amount`, if nobody draws; or NEVER. */
+uint64_t bucket_wait_ns(const struct bucket *bucket, uint64_t amount, uint64_t now_ns);
+
+/* How long the refill takes to add `amount`; or NEVER. */
+uint64_t terms_refill_ns(struct terms terms, uint64_t amount);
+
+#endif

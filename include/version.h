@@ -1,0 +1,12 @@
+/* The release, and the formats that outlive a process. */
+#ifndef RETRYCAP_VERSION_H
+#define RETRYCAP_VERSION_H
+
+#define RETRYCAP_VERSION "0.1.0"
+
+enum {
+    LOG_VERSION = 1,   /* the "v" of every record */
+    STATE_VERSION = 1, /* raise it with any change to struct state */
+};
+
+#endif
