@@ -1,40 +1,130 @@
+# make            build $(BUILD)/libretrycap.so and $(BUILD)/retrycap
+# make demo       show a retry storm without and with retrycap
+# make test       run every test; TESTS="FILE..." picks files, FILTER=REGEX picks bats tests
+# make lint       check format, lint and warnings; FILES="FILE..." picks files
+# make install    also uninstall; takes PREFIX and DESTDIR
+#
+# Another compiler, architecture or sanitizer is CC, CPPFLAGS, CFLAGS and LDFLAGS, with a BUILD
+# folder of its own.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+# clang's link-time optimiser needs a linker plug-in that is not always installed.
+LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto)
+LTO := $(LTO)
+
+# Debian's llhttp comes as sources to compile in, or as a static library.
+LLHTTP_SOURCE ?= /usr/share/llhttp
+LLHTTP_INCLUDE ?= /usr/share/include/llhttp
+LLHTTP := $(patsubst $(LLHTTP_SOURCE)/%.c,$(BUILD)/llhttp/%.o,$(wildcard $(LLHTTP_SOURCE)/*.c))
+COMMON_LIBS := -l:libinih.a $(if $(LLHTTP),,-l:libllhttp.a)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
-OWN_CPPFLAGS := -D_GNU_SOURCE -Iinclude -I/usr/share/include/llhttp
-OWN_CFLAGS := -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -ffunction-sections -fdata-sections
+OWN_CPPFLAGS := -D_GNU_SOURCE -Iinclude -isystem $(LLHTTP_INCLUDE)
+OWN_CFLAGS := -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt \
+    -ffunction-sections -fdata-sections
+COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP
+
+# Fortified headers define read, recv and poll inline, which would collide with the hooks.
+NO_FORTIFY := -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
+SHIM_LDFLAGS := -shared -Wl,-z,now,-z,relro,-z,defs,-z,nodelete,--gc-sections,--as-needed,-O1 \
+    -Wl,--version-script=shim/exports.map
 
 # The shim and the command share everything but the hooks.
 COMMON := $(wildcard $(addsuffix /*.c,$(addprefix shim/,base config core log state http)))
 HOOKS := $(wildcard shim/hooks/*.c shim/hooks/*/*.c shim/host/*.c)
 COMMAND := $(wildcard tools/*.c tools/report/*.c tools/live/*.c tools/fleet/*.c)
-LLHTTP := $(addprefix $(BUILD)/llhttp/,api.o http.o llhttp.o)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+# Any tools/*/*.mk or tests/*/*.mk may add targets, and append to these. The Debian packages that
+# it needs go in a file in tools/setup.d.
+#   COMMAND, COMMAND_OBJECTS, COMMAND_LIBS   the command's sources, other objects and libraries
+#   GENERATED                                files that must exist before its sources compile
+#   TEST_PROGRAMS                            what the integration tests need built
+#   CI_TARGETS                               what .ci/run makes between lint and test
+#   INSTALL_PROGRAMS, INSTALL_DATA           FILE:PATH pairs, with PATH relative to PREFIX
+INSTALL_PROGRAMS := $(BUILD)/retrycap:bin/retrycap
+INSTALL_DATA := $(BUILD)/libretrycap.so:lib/retrycap/libretrycap.so \
+    LICENSE:share/doc/retrycap/LICENSE NOTICE:share/doc/retrycap/NOTICE
 
 all: $(BUILD)/libretrycap.so $(BUILD)/retrycap
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+include tests/tests.mk
+-include $(sort $(wildcard tools/*/*.mk tests/*/*.mk))
 
-$(BUILD)/llhttp/%.o: /usr/share/llhttp/%.c
-	@mkdir -p $(@D)
-	$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -w -c $< -o $@
+$(BUILD)/%.headers:
+	@CC='$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)' tools/setup --check-headers $*
+	@mkdir -p $(@D) && touch $@
+.PRECIOUS: $(BUILD)/%.headers
 
-$(BUILD)/common.a: $(call objects,$(COMMON)) $(LLHTTP)
-	$(RM) $@
+$(BUILD)/%.o: %.c | $(BUILD)/shim.headers
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# The shim has objects of its own, so that only it pays for link-time optimisation.
+$(BUILD)/preload/%.o: %.c | $(BUILD)/shim.headers
+	@mkdir -p $(@D)
+	$(COMPILE) $(LTO) $(NO_FORTIFY) -c $< -o $@
+
+$(BUILD)/llhttp/%.o: $(LLHTTP_SOURCE)/%.c | $(BUILD)/shim.headers
+	@mkdir -p $(@D)
+	$(COMPILE) -w -c $< -o $@
+
+$(BUILD)/%.a:
+	@mkdir -p $(@D) && $(RM) $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/libretrycap.so: $(call objects,$(HOOKS)) $(BUILD)/common.a shim/exports.map
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,defs,-z,nodelete,--gc-sections,-O1 \
-	    -Wl,--version-script=shim/exports.map $(filter-out %.map,$^) -l:libinih.a -o $@
+$(BUILD)/common.a: $(call objects,$(COMMON)) $(LLHTTP)
+$(BUILD)/command.a: $(call objects,$(COMMAND)) $(COMMAND_OBJECTS)
+$(call objects,$(COMMAND)): | $(BUILD)/build.headers $(GENERATED)
 
-$(BUILD)/retrycap: $(call objects,$(COMMAND)) $(BUILD)/common.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -l:libinih.a $(LDLIBS) -o $@
+$(BUILD)/libretrycap.so: $(call objects,$(addprefix preload/,$(HOOKS) $(COMMON))) $(LLHTTP) \
+    shim/exports.map
+	$(CC) $(CFLAGS) $(LTO) $(SHIM_LDFLAGS) $(LDFLAGS) $(filter %.o,$^) \
+	    $(COMMON_LIBS) -o $@
+
+$(BUILD)/retrycap: $(call objects,$(COMMAND)) $(COMMAND_OBJECTS) $(BUILD)/common.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(COMMON_LIBS) $(COMMAND_LIBS) \
+	    $(LDLIBS) -o $@
+
+INSTALLED = $(INSTALL_PROGRAMS) $(INSTALL_DATA)
+source_of = $(word 1,$(subst :, ,$(1)))
+place_of = "$(DESTDIR)$(PREFIX)/$(word 2,$(subst :, ,$(1)))"
+define install_file
+install -D -m $(1) $(call source_of,$(2)) $(call place_of,$(2))
+
+endef
+
+install: $(foreach pair,$(INSTALLED),$(call source_of,$(pair)))
+	$(foreach pair,$(INSTALL_PROGRAMS),$(call install_file,755,$(pair)))
+	$(foreach pair,$(INSTALL_DATA),$(call install_file,644,$(pair)))
+
+uninstall:
+	$(RM) $(foreach pair,$(INSTALLED),$(call place_of,$(pair)))
+	@for folder in "$(DESTDIR)$(PREFIX)"/lib/retrycap "$(DESTDIR)$(PREFIX)"/share/doc/retrycap \
+	    "$(DESTDIR)$(PREFIX)"/share/retrycap; do \
+	    [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
+	done
+
+# Targets that install packages build in a second make, which sees what they installed.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+lint:
+	@tools/setup lint
+	+@$(SUBMAKE) -s generated
+	@CC='$(CC)' JOBS=$(JOBS) FLAGS='$(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS)' .ci/lint $(FILES)
+
+generated: $(GENERATED)
+
+ci-targets:
+	@echo $(CI_TARGETS)
 
 clean:
 	$(RM) -r $(BUILD)
 
-.PHONY: all clean
--include $(patsubst %.c,$(BUILD)/%.d,$(COMMON) $(HOOKS) $(COMMAND))
+.PHONY: all install uninstall lint generated ci-targets clean
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules
+-include $(shell find $(addprefix $(BUILD)/,preload shim tools tests) -name '*.d' 2>/dev/null)
