@@ -140,7 +140,7 @@ struct result {
     enum error_type error;
     uint16_t status;
     uint16_t error_number;   /* a connect's errno */
-    bool provisional;        /* a success that may still be taken back */
+    bool provisional;        /* a success that may be taken back, or a failure to be re-sent */
     uint64_t retry_after_ns; /* 0: the server named no time */
 };
 

@@ -6,6 +6,7 @@
 
 #include "attempt.h"
 #include "bucket.h"
+#include "table.h"
 
 enum {
     BANKS_MAX = 2048,
@@ -28,18 +29,12 @@ struct bank {
     _Atomic uint64_t falls_back; /* its "successes" are connects that another address made good */
 };
 
-/* How recently and how much an entry was used: a full table evicts by it. */
-struct usage {
-    _Atomic uint64_t seen_ns; /* 0: the entry is finished with */
-    _Atomic uint32_t repeats;
-};
-
 /* A call that has failed. */
 struct call {
     struct usage usage;
-    _Atomic uint64_t failed_ns;    /* 0: a success ended it */
+    _Atomic uint64_t failed_ns;
+    _Atomic uint64_t ended_ns;     /* by a success: failures up to then are void */
     _Atomic uint64_t connected_ns; /* a connect succeeded, but the last one was taken back */
-    _Atomic uint32_t episode;      /* changes when it fails anew; older series are void */
     _Atomic uint32_t sent;
     _Atomic uint32_t taken_back;
 };
@@ -49,10 +44,11 @@ struct series {
     struct usage usage; /* its repeats are the depth of the last attempt */
     _Atomic uint64_t process;
     _Atomic uint64_t failed_ns;
-    _Atomic uint64_t told[2]; /* callers that were given a time to come back: see throttle.c */
-    _Atomic uint64_t streaks; /* refusals in a row, four bits to a layer */
-    _Atomic uint32_t kin;     /* equal for one call, program and arguments */
-    _Atomic uint32_t episode;
+    _Atomic uint64_t quiet_ns; /* its last outcome, or the last lapse of a layer's refusals */
+    _Atomic uint64_t told[2];  /* callers that were given a time to come back: see waits.c */
+    _Atomic uint64_t streaks;  /* refusals in a row, four bits to a layer */
+    _Atomic uint32_t kin;      /* equal for one call, program and arguments */
+    _Atomic uint32_t step;
     _Atomic uint32_t id;
     _Atomic uint32_t last_key;    /* idempotency keys */
     _Atomic uint32_t applied_key; /* of the first attempt that may have been applied */

@@ -66,10 +66,10 @@ struct attempt {
     uint64_t process;
     uint64_t step;
     uint64_t began_ns;
-    uint64_t release_ns; /* the wait that was chosen for it */
-    uint64_t turn_ns;    /* what it wrote into its destination's turn */
-    uint32_t episode;
-    uint32_t banked; /* what its success added, in case that is taken back */
+    uint64_t release_ns;   /* the end of the wait that was chosen for it */
+    uint64_t wait_ends_ns; /* after this it no longer waits for its turn */
+    uint64_t turn_ns;      /* what it wrote into its destination's turn */
+    uint32_t banked;       /* what its success added, in case that is taken back */
     uint32_t earned_milli;
     enum stage { STAGE_PLAIN, STAGE_NEW, STAGE_BACKING_OFF, STAGE_HELD, STAGE_JUDGED } stage;
     bool silent; /* a failure that is expected to end in fallback, and is not worth a record */
@@ -123,9 +123,11 @@ void core_confirm(struct core *core, const struct attempt *attempt, uint64_t now
 void core_take_back(struct core *core, struct attempt *attempt, const struct result *result,
                     uint64_t now_ns);
 
-/* Forgets a failed connect that another address made good. True if that is news: the call's
- * failures have not been silent. */
-bool core_forget(struct core *core, const struct policy *policy, uint64_t call, uint64_t now_ns);
+/* Forgets a connect that failed in the last second, because another address made it good. A
+ * connect's identity is its destination's key. True if the log needs to know, with `attempt` set
+ * to the one that failed. */
+bool core_forget(struct core *core, uint64_t destination_key, struct attempt *attempt,
+                 uint64_t now_ns);
 
 /* What an HTTP reply says about trying again. */
 struct reply {

@@ -1,0 +1,125 @@
+/* Free repeats. A call that recurs repeats after a failure without retrying, so its successes bank
+ * the repeats that a few seconds of failure would cause. Banks have a table of their own: no number
+ * of healthy calls can evict a failure. */
+#include "parts.h"
+
+enum {
+    BANK_WAYS = 4, /* every healthy call comes here, so the set is small and evicts by age alone */
+    SMALL_BANK = 8,
+    SECONDS_BANKED = 3,
+};
+
+static struct bank *bank_find(struct budget *budget, uint64_t call)
+{
+    size_t slot = table_search(budget->bank_keys, BANKS_MAX, BANK_WAYS, call);
+    return slot == NO_SLOT ? NULL : &budget->banks[slot];
+}
+
+static struct bank *bank_live(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct bank *bank = bank_find(budget, attempt->call);
+    return bank && excess(now_ns, LOAD(bank->banked_ns)) < attempt->policy->window_ns ? bank : NULL;
+}
+
+static struct bank *bank_open(struct budget *budget, uint64_t call, uint64_t now_ns)
+{
+    size_t first = table_set(BANKS_MAX, BANK_WAYS, call);
+    size_t slot = table_search(budget->bank_keys, BANKS_MAX, BANK_WAYS, call);
+    if (slot == NO_SLOT) {
+        uint64_t oldest_ns = NEVER;
+        slot = first;
+        for (size_t way = first; way < first + BANK_WAYS; way++) {
+            uint64_t banked_ns = LOAD(budget->banks[way].banked_ns);
+            if (banked_ns < oldest_ns) {
+                oldest_ns = banked_ns;
+                slot = way;
+            }
+        }
+        STORE(budget->bank_keys[slot], call);
+    }
+    struct bank *bank = &budget->banks[slot];
+    STORE(bank->balance, 0);
+    STORE(bank->this_second, 0);
+    STORE(bank->last_second, 0);
+    STORE(bank->second_began_ns, now_ns);
+    return bank;
+}
+
+/* Counts a success, and returns those of the last second: all of the current second's, and the
+ * share of the previous one's that the last second still covers. */
+static uint64_t count_success(struct bank *bank, uint64_t now_ns)
+{
+    uint64_t began_ns = LOAD(bank->second_began_ns);
+    uint64_t age_ns = excess(now_ns, began_ns);
+    if (UNLIKELY(age_ns >= SECOND_NS)) {
+        bool adjacent = age_ns < 2 * SECOND_NS;
+        age_ns = adjacent ? age_ns - SECOND_NS : 0;
+        if (CAS(bank->second_began_ns, &began_ns, now_ns - age_ns)) {
+            uint32_t ended = SWAP(bank->this_second, 0);
+            STORE(bank->last_second, adjacent ? ended : 0);
+        }
+    }
+    return ADD(bank->this_second, 1) + 1 +
+           LOAD(bank->last_second) * (SECOND_NS - age_ns) / SECOND_NS;
+}
+
+uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool fell_back,
+                      uint64_t now_ns)
+{
+    struct bank *bank = bank_live(budget, attempt, now_ns);
+    if (!bank)
+        bank = bank_open(budget, attempt->call, now_ns);
+    uint64_t deposit = attempt->policy->free_repeats;
+    uint64_t limit = max_u64(SMALL_BANK, SECONDS_BANKED * count_success(bank, now_ns));
+    STORE(bank->banked_ns, now_ns);
+    STORE(bank->falls_back, fell_back);
+
+    uint32_t before = LOAD(bank->balance);
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        uint32_t after = (uint32_t)min_u64(before + deposit, limit);
+        if (CAS(bank->balance, &before, after)) {
+            STORE(bank->peak, after);
+            return (uint32_t)excess(after, before);
+        }
+    }
+    return 0;
+}
+
+void bank_undo(struct budget *budget, const struct attempt *attempt)
+{
+    struct bank *bank = bank_find(budget, attempt->call);
+    if (!bank || !attempt->banked)
+        return;
+    STORE(bank->balance, (uint32_t)excess(LOAD(bank->balance), attempt->banked));
+    STORE(bank->this_second, (uint32_t)excess(LOAD(bank->this_second), 1));
+}
+
+/* Failures are often far quicker than successes, so a loop can empty its bank in the first moments
+ * of an outage and then miss the recovery. The last quarter of a large bank is therefore let out
+ * evenly over the seconds that the bank stands for. */
+static uint64_t held_back(const struct bank *bank, uint64_t now_ns)
+{
+    uint64_t peak = LOAD(bank->peak);
+    uint64_t span_ns = SECONDS_BANKED * SECOND_NS;
+    uint64_t left_ns = excess(span_ns, excess(now_ns, LOAD(bank->banked_ns)));
+    return peak > SMALL_BANK ? peak / 4 * left_ns / span_ns : 0;
+}
+
+bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct bank *bank = bank_live(budget, attempt, now_ns);
+    if (!bank || !attempt->policy->free_repeats)
+        return false;
+    uint64_t floor = held_back(bank, now_ns);
+    uint32_t balance = LOAD(bank->balance);
+    for (int tries = 0; tries < CAS_TRIES && balance > floor; tries++)
+        if (CAS(bank->balance, &balance, balance - 1))
+            return true;
+    return false;
+}
+
+bool bank_expects_fallback(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    const struct bank *bank = bank_live(budget, attempt, now_ns);
+    return bank && LOAD(bank->falls_back);
+}

@@ -1,0 +1,110 @@
+/* The level is the difference of two counts: what the rate has minted since time 0, which follows
+ * from the clock, and what has been spent or has overflowed. Both wrap around together. */
+#include "bucket.h"
+
+enum { SLOT_BITS = 3 };
+_Static_assert(BUCKET_TERMS_SLOTS == 1 << SLOT_BITS, "the word's low bits index the terms");
+
+__extension__ typedef unsigned __int128 wide;
+
+struct reading {
+    uint64_t word;
+    uint64_t slot;
+    struct terms terms;
+    int64_t level; /* below 0 if another thread drew with a later time */
+};
+
+static uint64_t minted(struct terms terms, uint64_t now_ns)
+{
+    return (uint64_t)((wide)now_ns * terms.per_minute_milli / MINUTE_NS);
+}
+
+static uint64_t word_for(uint64_t slot, struct terms terms, int64_t level, uint64_t now_ns)
+{
+    return (minted(terms, now_ns) - (uint64_t)level) << SLOT_BITS | slot;
+}
+
+static struct reading read_bucket(const struct bucket *bucket, uint64_t now_ns)
+{
+    struct reading reading = {.word = atomic_load(&bucket->spent)};
+    reading.slot = reading.word % BUCKET_TERMS_SLOTS;
+    uint64_t terms = LOAD(bucket->terms[reading.slot]);
+    reading.terms = (struct terms){(uint32_t)(terms >> 32), (uint32_t)terms};
+    uint64_t empty = word_for(reading.slot, reading.terms, 0, now_ns);
+    reading.level = (int64_t)(empty - reading.word) / BUCKET_TERMS_SLOTS;
+    if (reading.level > reading.terms.burst_milli)
+        reading.level = reading.terms.burst_milli;
+    return reading;
+}
+
+static bool set_level(struct bucket *bucket, struct reading *from, int64_t level, uint64_t now_ns)
+{
+    return CAS(bucket->spent, &from->word, word_for(from->slot, from->terms, level, now_ns));
+}
+
+struct terms bucket_terms(const struct bucket *bucket)
+{
+    return read_bucket(bucket, 0).terms;
+}
+
+uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns)
+{
+    int64_t level = read_bucket(bucket, now_ns).level;
+    return level > 0 ? (uint64_t)level : 0;
+}
+
+void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
+{
+    /* Slot 0 is left to a bucket that has never had terms. */
+    uint64_t slot = 1 + ADD(bucket->retunes, 1) % (BUCKET_TERMS_SLOTS - 1);
+    STORE(bucket->terms[slot], (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli);
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        struct reading reading = read_bucket(bucket, now_ns);
+        int64_t level = reading.level > 0 ? reading.level : 0;
+        if (!reading.slot || level > terms.burst_milli)
+            level = terms.burst_milli;
+        if (CAS(bucket->spent, &reading.word, word_for(slot, terms, level, now_ns)))
+            return;
+    }
+}
+
+bool bucket_take(struct bucket *bucket, uint64_t amount, uint64_t keep, uint64_t now_ns)
+{
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        struct reading reading = read_bucket(bucket, now_ns);
+        if (reading.level < (int64_t)(amount + keep))
+            return false;
+        if (set_level(bucket, &reading, reading.level - (int64_t)amount, now_ns))
+            return true;
+    }
+    return false;
+}
+
+void bucket_give(struct bucket *bucket, uint64_t amount, uint64_t now_ns)
+{
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        struct reading reading = read_bucket(bucket, now_ns);
+        uint64_t room = (uint64_t)(reading.terms.burst_milli - reading.level);
+        if (set_level(bucket, &reading, reading.level + (int64_t)min_u64(amount, room), now_ns))
+            return;
+    }
+}
+
+uint64_t terms_refill_ns(struct terms terms, uint64_t amount)
+{
+    if (!terms.per_minute_milli)
+        return NEVER;
+    wide refill_ns =
+        ((wide)amount * MINUTE_NS + terms.per_minute_milli - 1) / terms.per_minute_milli;
+    return refill_ns < NEVER ? (uint64_t)refill_ns : NEVER;
+}
+
+uint64_t bucket_wait_ns(const struct bucket *bucket, uint64_t amount, uint64_t now_ns)
+{
+    struct reading reading = read_bucket(bucket, now_ns);
+    if (reading.level >= (int64_t)amount)
+        return 0;
+    if (amount > reading.terms.burst_milli)
+        return NEVER;
+    return terms_refill_ns(reading.terms, amount - (uint64_t)reading.level);
+}

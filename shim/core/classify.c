@@ -1,0 +1,56 @@
+/* Sorts replies and connection errors into outcomes. */
+#include "core.h"
+
+#include <errno.h>
+
+enum { STATUS_CLIENT_ERROR = 400, STATUS_TOO_MANY_REQUESTS = 429, STATUS_UNAVAILABLE = 503 };
+
+static enum outcome outcome_of(const struct policy *policy, const struct reply *reply)
+{
+    if (!status_set_has(&policy->failure_statuses, reply->status)) {
+        if (reply->status < STATUS_CLIENT_ERROR)
+            return OUTCOME_SUCCESS;
+        if (!reply->as_error)
+            return OUTCOME_ANSWER;
+        return reply->advice == ADVICE_RETRY ? OUTCOME_TRANSIENT : OUTCOME_PERMANENT;
+    }
+    if (reply->advice == ADVICE_DO_NOT_RETRY)
+        return OUTCOME_PERMANENT;
+    if (reply->status == STATUS_TOO_MANY_REQUESTS ||
+        (reply->status == STATUS_UNAVAILABLE && reply->has_retry_after))
+        return OUTCOME_THROTTLED;
+    return OUTCOME_TRANSIENT;
+}
+
+struct result classify_reply(const struct policy *policy, const struct reply *reply)
+{
+    struct result result = {.outcome = outcome_of(policy, reply), .status = reply->status};
+    if (outcome_is_failure(result.outcome)) {
+        result.error = ERROR_STATUS;
+        result.retry_after_ns = reply->retry_after_ns;
+    }
+    return result;
+}
+
+struct result classify_errno(int error_number)
+{
+    static const struct {
+        int seen, repeated;
+        enum error_type error;
+    } errors[] = {
+        {ECONNREFUSED, ECONNREFUSED, ERROR_REFUSED},
+        {ETIMEDOUT, ETIMEDOUT, ERROR_TIMEOUT},
+        {ECONNRESET, ECONNRESET, ERROR_RESET},
+        {EPIPE, ECONNRESET, ERROR_RESET},
+        {ENETUNREACH, ENETUNREACH, ERROR_UNREACHABLE},
+        {EHOSTUNREACH, EHOSTUNREACH, ERROR_UNREACHABLE},
+        {ENETDOWN, ENETDOWN, ERROR_UNREACHABLE},
+        {EHOSTDOWN, EHOSTDOWN, ERROR_UNREACHABLE},
+    };
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (errors[i].seen == error_number)
+            return (struct result){.outcome = OUTCOME_TRANSIENT,
+                                   .error = errors[i].error,
+                                   .error_number = (uint16_t)errors[i].repeated};
+    return (struct result){.outcome = OUTCOME_UNKNOWN};
+}

@@ -1,0 +1,164 @@
+/* Who pays for a retry: its destination's earned tokens, then the buckets, then a probe. */
+#include "parts.h"
+
+enum { RESERVE_SHARE = 20 };
+
+#define RESERVE_QUIET_NS (10 * SECOND_NS)
+
+void budget_join(struct budget *budget, const struct settings *settings, uint64_t now_ns)
+{
+    const struct policy *general = &settings->general;
+    uint64_t asked =
+        UINT64_C(1) << 63 | (uint64_t)general->retries_per_minute << 32 | general->burst;
+    uint64_t before = LOAD(budget->asked_terms);
+    if (before == asked || (before && !settings->terms_given))
+        return;
+    /* In this order, so that nobody who joins meanwhile finds a bucket without terms. */
+    bucket_tune(&budget->bucket, terms_of(general->retries_per_minute, general->burst), now_ns);
+    STORE(budget->asked_terms, asked);
+}
+
+static bool has_own_budget(const struct attempt *attempt)
+{
+    return attempt->section && attempt->section->own_budget;
+}
+
+uint32_t tokens_earn(struct budget *budget, struct destination *destination,
+                     const struct attempt *attempt)
+{
+    uint64_t limit = has_own_budget(attempt) ? (uint64_t)attempt->policy->burst * TOKEN
+                                             : bucket_terms(&budget->bucket).burst_milli;
+    uint32_t before = LOAD(destination->earned_milli);
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        uint32_t after =
+            (uint32_t)min_u64((uint64_t)before + attempt->policy->retry_ratio_milli, limit);
+        if (after == before || CAS(destination->earned_milli, &before, after))
+            return (uint32_t)excess(after, before);
+    }
+    return 0;
+}
+
+bool tokens_unearn(struct destination *destination, uint32_t amount_milli)
+{
+    uint32_t earned = LOAD(destination->earned_milli);
+    for (int tries = 0; tries < CAS_TRIES && earned >= amount_milli; tries++)
+        if (CAS(destination->earned_milli, &earned, earned - amount_milli))
+            return true;
+    return false;
+}
+
+/* The bucket of the attempt's [destination] section, or NULL. Members of a budget whose sections
+ * have the same name share it. */
+static struct bucket *section_bucket(const struct hearing *hearing)
+{
+    if (!has_own_budget(hearing->attempt))
+        return NULL;
+    struct budget *budget = hearing->core->budget;
+    uint64_t key = budget->salt;
+    for (const char *letter = hearing->attempt->section->name; *letter; letter++)
+        key = hash_pair(key, (unsigned char)lower_case(*letter));
+    struct section_budget *section =
+        table_claim(TABLE(budget->section_keys, budget->sections), key, hearing->now_ns);
+    struct terms wanted = terms_of(hearing->policy->retries_per_minute, hearing->policy->burst);
+    struct terms terms = bucket_terms(&section->bucket);
+    if (terms.per_minute_milli != wanted.per_minute_milli ||
+        terms.burst_milli != wanted.burst_milli)
+        bucket_tune(&section->bucket, wanted, hearing->now_ns);
+    return &section->bucket;
+}
+
+/* How much of the general bucket this destination must leave for others. */
+static uint64_t reserved_milli(const struct hearing *hearing)
+{
+    struct budget *budget = hearing->core->budget;
+    const struct destination *destination = hearing->destination;
+    uint64_t burst = bucket_terms(&budget->bucket).burst_milli / TOKEN;
+    if (burst < 2 || !LOAD(budget->dry) ||
+        bucket_level(&budget->bucket, hearing->now_ns) >= burst * TOKEN)
+        return 0;
+    uint64_t reserve = max_u64(1, burst / RESERVE_SHARE);
+    bool drained_it = LOAD(destination->drain_round) == LOAD(budget->round) &&
+                      LOAD(destination->drained) > reserve;
+    uint64_t retried_ns = LOAD(destination->retried_ns);
+    bool retrying = retried_ns && excess(hearing->now_ns, retried_ns) < RESERVE_QUIET_NS;
+    return drained_it || retrying ? reserve * TOKEN : 0;
+}
+
+static bool take_general(const struct hearing *hearing)
+{
+    struct budget *budget = hearing->core->budget;
+    struct destination *destination = hearing->destination;
+    struct bucket *bucket = &budget->bucket;
+    if (bucket_level(bucket, hearing->now_ns) >= bucket_terms(bucket).burst_milli) {
+        STORE(budget->dry, false);
+        ADD(budget->round, 1);
+    }
+    if (!bucket_take(bucket, TOKEN, reserved_milli(hearing), hearing->now_ns))
+        return false;
+    if (LOAD(budget->dry))
+        return true;
+    uint32_t round = LOAD(budget->round);
+    if (SWAP(destination->drain_round, round) != round)
+        STORE(destination->drained, 0);
+    ADD(destination->drained, 1);
+    if (bucket_level(bucket, hearing->now_ns) < TOKEN)
+        STORE(budget->dry, true);
+    return true;
+}
+
+static uint64_t probe_wait_ns(const struct hearing *hearing, const struct bucket *section,
+                              uint64_t active_ns)
+{
+    const struct policy *policy = hearing->policy;
+    uint64_t interval_ns =
+        max_u64(policy->probe_interval_ns,
+                terms_refill_ns(bucket_terms(&hearing->core->budget->bucket), TOKEN));
+    if (section)
+        interval_ns = max_u64(interval_ns, terms_refill_ns(bucket_terms(section), TOKEN));
+    if (!policy->probe_interval_ns || interval_ns == NEVER)
+        return NEVER;
+    /* The series knows of the last failure even if the destination has been evicted since. */
+    if (hearing->series)
+        active_ns = max_u64(active_ns, LOAD(hearing->series->failed_ns));
+    uint64_t quiet_ns = excess(hearing->now_ns, active_ns);
+    /* A killed process leaves its attempt in flight, so that count is believed only for so long. */
+    if (LOAD(hearing->destination->in_flight) > 0 && quiet_ns < policy->window_ns)
+        return interval_ns;
+    return excess(interval_ns, quiet_ns);
+}
+
+uint64_t tokens_wait_ns(const struct hearing *hearing)
+{
+    const struct destination *destination = hearing->destination;
+    if (hearing->attempt->facts.prepaid || LOAD(destination->earned_milli) >= TOKEN)
+        return 0;
+    const struct bucket *section = section_bucket(hearing);
+    uint64_t wait_ns = bucket_wait_ns(&hearing->core->budget->bucket,
+                                      TOKEN + reserved_milli(hearing), hearing->now_ns);
+    if (section)
+        wait_ns = max_u64(wait_ns, bucket_wait_ns(section, TOKEN, hearing->now_ns));
+    return min_u64(wait_ns, probe_wait_ns(hearing, section, LOAD(destination->active_ns)));
+}
+
+enum payer tokens_spend(const struct hearing *hearing)
+{
+    struct destination *destination = hearing->destination;
+    if (hearing->attempt->facts.prepaid)
+        return PAYER_CONNECT;
+    if (tokens_unearn(destination, TOKEN))
+        return PAYER_EARNED;
+
+    struct bucket *section = section_bucket(hearing);
+    if (!section || bucket_take(section, TOKEN, 0, hearing->now_ns)) {
+        if (take_general(hearing))
+            return PAYER_BUCKET;
+        if (section)
+            bucket_give(section, TOKEN, hearing->now_ns);
+    }
+
+    uint64_t active_ns = LOAD(destination->active_ns);
+    if (!probe_wait_ns(hearing, section, active_ns) &&
+        CAS(destination->active_ns, &active_ns, hearing->now_ns))
+        return PAYER_PROBE;
+    return PAYER_NONE;
+}
