@@ -1,0 +1,91 @@
+#include "span.h"
+
+#include <string.h>
+
+enum { DIGITS_MAX = 12, QUOTED_MAX = 48 };
+
+struct span span_of(const char *string)
+{
+    return (struct span){string, string + strlen(string)};
+}
+
+struct span span_trim(struct span span)
+{
+    while (span.start < span.end && is_blank(*span.start))
+        span.start++;
+    while (span.start < span.end && is_blank(span.end[-1]))
+        span.end--;
+    return span;
+}
+
+struct span span_unquote(struct span span)
+{
+    span = span_trim(span);
+    if (span_length(span) >= 2 && is_quote(*span.start) && span.end[-1] == *span.start)
+        return span_trim((struct span){span.start + 1, span.end - 1});
+    return span;
+}
+
+static bool is_one_of(char letter, const char *letters)
+{
+    while (*letters && *letters != letter)
+        letters++;
+    return *letters;
+}
+
+const char *span_find(struct span span, const char *letters)
+{
+    while (span.start < span.end && !is_one_of(*span.start, letters))
+        span.start++;
+    return span.start;
+}
+
+bool span_skip(struct span *span, const char *prefix)
+{
+    const char *at = span->start;
+    for (; *prefix; prefix++, at++)
+        if (at == span->end || lower_case(*at) != lower_case(*prefix))
+            return false;
+    span->start = at;
+    return true;
+}
+
+int span_among(struct span span, const char *words)
+{
+    for (int place = 0; *words; place++) {
+        const char *at = span.start;
+        for (; at<span.end && * words> ' ' && lower_case(*at) == *words; at++)
+            words++;
+        if (at == span.end && *words <= ' ')
+            return place;
+        while (*words && *words++ != ' ')
+            continue;
+    }
+    return -1;
+}
+
+bool span_take_number(struct span *span, uint64_t *number)
+{
+    size_t digits = 0;
+    for (*number = 0; span->start < span->end && is_digit(*span->start); span->start++) {
+        if (++digits > DIGITS_MAX)
+            return false;
+        *number = *number * 10 + (uint64_t)(*span->start - '0');
+    }
+    return digits > 0;
+}
+
+bool span_is_made_of(struct span span, const char *others)
+{
+    for (const char *at = span.start; at < span.end; at++)
+        if (!is_letter(*at) && !is_digit(*at) && !is_one_of(*at, others))
+            return false;
+    return true;
+}
+
+void text_add_quoted(struct text *text, struct span span)
+{
+    text_add_char(text, '"');
+    text_add_foreign(text, span.start, min_u64(span_length(span), QUOTED_MAX));
+    text_add(text, span_length(span) > QUOTED_MAX ? "...\"" : "\"");
+}
