@@ -37,4 +37,15 @@ test:
 	    $(if $(filter %.bats,$(TESTS)),all $(TEST_PROGRAMS))
 	@BUILD='$(abspath $(BUILD))' JOBS=$(JOBS) tests/run $(TESTS)
 
-.PHONY: test
+# The libcurl tests again, on the libcurl and curl under CURL_PREFIX. For a current one:
+#     micromamba create -p PREFIX -c conda-forge curl
+CURL_LIB = $(abspath $(CURL_PREFIX))/lib
+test-libcurl:
+	@test -e '$(CURL_LIB)/libcurl.so' || \
+	    { echo 'set CURL_PREFIX to a folder that has lib/libcurl.so' >&2; exit 2; }
+	+@PATH='$(abspath $(CURL_PREFIX))/bin':"$$PATH" $(MAKE) --no-print-directory test \
+	    BUILD=$(BUILD)/libcurl-$(firstword $(shell echo '$(CURL_LIB)' | cksum)) \
+	    PROGRAM_LIBS='-L$(CURL_LIB) -Wl,-rpath,$(CURL_LIB) $(PROGRAM_LIBS)' \
+	    TESTS='$(wildcard $(addprefix tests/integration/,libcurl_*.bats layers.bats pacing.bats))'
+
+.PHONY: test test-libcurl

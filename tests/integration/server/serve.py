@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tls", action="store_true", help="trust FOLDER/certificate.pem")
     parser.add_argument("--dead", action="store_true", help="refuse until FOLDER/revive exists")
+    parser.add_argument("--full", action="store_true", help="let every connect time out")
     parser.add_argument("--on-accept", choices=["drop", "reset"], help="instead of speaking HTTP")
     return parser.parse_intermixed_args()
 
@@ -129,9 +130,18 @@ class Server:
         draft.write_text(f"{'https' if self.arguments.tls else 'http'}://{host}:{port}")
         draft.rename(self.folder / "url")
 
+    def stay_full(self, listener: socket.socket) -> None:
+        """The kernel drops a SYN while the one place in the backlog is taken."""
+        listener.listen(0)
+        with socket.create_connection(listener.getsockname()[:2]):
+            self.announce(listener.getsockname()[1])
+            threading.Event().wait()
+
     def serve(self) -> None:
-        listener = socket.socket(socket.AF_INET6 if self.arguments.host == "::1" else socket.AF_INET)
+        listener = socket.socket(socket.AF_INET6 if ":" in self.arguments.host else socket.AF_INET)
         listener.bind((self.arguments.host, self.arguments.port))
+        if self.arguments.full:
+            self.stay_full(listener)
         if self.arguments.dead:
             # Bound but not listening: connections are refused, and nobody else can take the port.
             self.announce(listener.getsockname()[1])
