@@ -158,8 +158,8 @@ bool core_forget(struct core *core, uint64_t destination_key, struct attempt *at
 
     struct call *call = call_failing(budget, attempt, now_ns);
     const struct series *series = series_of(core, attempt);
-    if (!series ||
-        excess(now_ns, LOAD(call ? series->usage.seen_ns : series->failed_ns)) > FALLBACK_WITHIN_NS)
+    if (!series || excess(now_ns, max_u64(LOAD(series->usage.seen_ns), LOAD(series->failed_ns))) >
+                       FALLBACK_WITHIN_NS)
         return false;
     attempt->step = LOAD(series->step);
     attempt->verdict.series = LOAD(series->id);
