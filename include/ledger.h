@@ -54,7 +54,8 @@ struct ledger {
     _Atomic uint64_t summary_due_ns;
     _Atomic uint64_t folds_due_ns; /* 0: nothing is folded */
     _Atomic uint64_t lines_held_back;
-    struct bucket lines; /* limits the readable log */
+    struct bucket lines;                             /* limits the readable log */
+    _Atomic int64_t others[KIND_COUNT][TOTAL_COUNT]; /* of evicted tallies */
     _Atomic uint64_t tally_keys[TALLIES_MAX];
     _Atomic uint64_t fold_keys[FOLDS_MAX];
     struct tally tallies[TALLIES_MAX];

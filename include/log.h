@@ -10,7 +10,7 @@ struct log {
     const struct settings *settings;
     struct state *run;     /* holds the run's id and its ledger */
     struct budget *budget; /* counts lost records */
-    char program[PROGRAM_SIZE];
+    _Alignas(8) char program[PROGRAM_SIZE];
     uint64_t program_key;
 };
 
@@ -32,8 +32,9 @@ void log_amend(const struct log *log, const struct attempt *attempt, const struc
 /* Writes out all summaries and folded refusals. */
 void log_flush(const struct log *log);
 
-/* The `exit` record. `signal_number` is 0 unless a signal ended the command. */
-void log_exit(const struct log *log, int status, int signal_number);
+/* The `exit` record of the command `pid`. `signal_number` is 0 unless a signal ended the command.
+ */
+void log_exit(const struct log *log, uint32_t pid, int status, int signal_number);
 
 /* One line on standard error, whatever `log` is set to, after "retrycap: ". */
 void log_complain(const char *message);

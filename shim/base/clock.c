@@ -1,0 +1,33 @@
+#include "clock.h"
+
+#include "sys.h"
+
+#include <errno.h>
+
+uint64_t clock_offset_ns;
+
+void clock_leave_namespace(void)
+{
+    /* Its first line is "monotonic SECONDS NANOSECONDS". */
+    char offsets[128];
+    sys_read_file("/proc/self/timens_offsets", offsets, sizeof offsets);
+    const char *cursor = offsets;
+    bool behind = false;
+    for (; *cursor && !is_digit(*cursor); cursor++)
+        behind = *cursor == '-';
+    uint64_t seconds_ns = scan_number(&cursor) * SECOND_NS;
+    while (*cursor == ' ')
+        cursor++;
+    clock_offset_ns = (behind ? -seconds_ns : seconds_ns) + scan_number(&cursor);
+}
+
+void clock_sleep_until(uint64_t until_ns)
+{
+    int saved = errno;
+    uint64_t span_ns = excess(until_ns, clock_now_ns());
+    struct timespec left = {(time_t)(span_ns / SECOND_NS), (long)(span_ns % SECOND_NS)};
+    while (span_ns && syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &left, &left) &&
+           errno == EINTR)
+        continue;
+    errno = saved;
+}
