@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak run_command
-#pragma weak check_command
 #pragma weak report_command
 #pragma weak status_command
 #pragma weak top_command

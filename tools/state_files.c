@@ -110,6 +110,7 @@ static bool claim(struct run_file *file)
 
 bool run_file_create(struct run_file *file, const char *folder, struct text *problem)
 {
+    state_files_sweep(folder);
     size_t length = problem->length;
     for (int try = 0; try < CREATE_TRIES; try++) {
         uint64_t id;

@@ -24,7 +24,7 @@ struct run_file {
     char path[STATE_PATH_SIZE];
 };
 
-/* Creates and locks the file of a new run, which is named after state->run.id. */
+/* Sweeps, then creates and locks the file of a new run, which is named after state->run.id. */
 bool run_file_create(struct run_file *file, const char *folder, struct text *problem);
 void run_file_remove(const struct run_file *file);
 

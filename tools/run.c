@@ -1,0 +1,166 @@
+/* `retrycap run`: one budget for a process tree. */
+#include "child.h"
+#include "log.h"
+#include "preload.h"
+#include "program.h"
+#include "run_environment.h"
+#include "state_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool can_write_log(const char *path)
+{
+    /* Opening a FIFO and closing it again would tell its reader that the log has ended. */
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return access(path, W_OK) == 0;
+    int descriptor =
+        open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0644);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
+static void warn_if_unseen(const char *name)
+{
+    static struct program program;
+    if (program_inspect(&program, name) && program_obstacle(&program))
+        command_error("warning: %s %s; its retries are not capped", program.binary,
+                      program_obstacle(&program));
+}
+
+static void add_count(struct text *text, uint64_t count, const char *one, const char *many)
+{
+    text_add_digits(text, count, 10, 1);
+    text_add(text, count == 1 ? one : many);
+}
+
+static void sum_up(const struct run *run, const struct settings *settings)
+{
+    uint64_t sent = LOAD(run->counters[COUNTER_RETRIES_SENT]);
+    uint64_t refused = LOAD(run->counters[COUNTER_REFUSED]);
+    uint64_t would_refuse = LOAD(run->counters[COUNTER_WOULD_REFUSE]);
+    if (!sent && !refused && !would_refuse)
+        return;
+
+    char bytes[PROBLEM_SIZE];
+    struct text line = text_in(bytes, sizeof bytes);
+    add_count(&line, sent, " retry sent", " retries sent");
+    if (refused || !would_refuse) {
+        text_add(&line, ", ");
+        add_count(&line, refused, " refused", " refused");
+    }
+    if (would_refuse) {
+        text_add(&line, ", ");
+        add_count(&line, would_refuse, " would have been refused", " would have been refused");
+    }
+    const char *separator = " (";
+    for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
+        uint64_t count = LOAD(run->refusals[reason]);
+        if (!count)
+            continue;
+        text_add(&line, separator);
+        text_add(&line, reason_words[reason]);
+        text_add(&line, ": ");
+        text_add_digits(&line, count, 10, 1);
+        separator = ", ";
+    }
+    text_add(&line, separator[0] == ',' ? "); " : "; ");
+    text_add(&line, "the deepest call made ");
+    add_count(&line, (uint64_t)LOAD(run->max_depth) + 1, " attempt", " attempts");
+    if (settings->log == LOG_FILE) {
+        text_add(&line, "; 'retrycap report' explains the log, ");
+        text_add(&line, settings->log_path);
+    }
+    command_error("%s", line.bytes);
+}
+
+/* A named budget that cannot be trusted is left for the shim to complain of, once. */
+static struct budget *join_budget(struct state *run, const struct settings *settings)
+{
+    char bytes[PROBLEM_SIZE];
+    struct text unheard = text_in(bytes, sizeof bytes);
+    struct state *named = settings->budget[0] ? state_open_named(settings, &unheard) : NULL;
+    struct state *joined = named ? named : run;
+    state_join(joined, settings);
+    return &joined->budget;
+}
+
+static struct ending supervise(struct child *child, struct state *run,
+                               const struct settings *settings, char *const *command)
+{
+    struct log log;
+    log_open(&log, settings, run, join_budget(run, settings), command[0]);
+    struct text program = text_in(run->program, sizeof run->program);
+    text_add(&program, basename(command[0]));
+    run->pid = (uint32_t)getpid();
+
+    child_start(child, command);
+    if (child->pid < 0) {
+        command_error("cannot start %s: %s", command[0], strerror(errno));
+        return (struct ending){.status = EXIT_LAUNCHER_FAILED};
+    }
+    struct ending ending = child_wait(child);
+    log_flush(&log);
+    log_exit(&log, (uint32_t)child->pid, ending.status, ending.signal_number);
+    sum_up(&run->run, settings);
+    return ending;
+}
+
+static int run_main(const struct invocation *invocation)
+{
+    static struct provenance provenance;
+    if (!invocation->operand_count)
+        return command_usage_error(invocation, "run needs a command, as in 'retrycap run -- make'");
+    const struct settings *settings = command_settings(invocation, &provenance);
+    if (!settings || !export_settings(invocation, settings, &provenance))
+        return EXIT_USAGE;
+    const char *library = preload_find_library();
+    if (!library)
+        return EXIT_LAUNCHER_FAILED;
+    if (settings->log == LOG_FILE && !can_write_log(settings->log_path)) {
+        command_error("cannot write the log %s: %s", settings->log_path, strerror(errno));
+        return EXIT_USAGE;
+    }
+
+    struct child child;
+    struct run_file file;
+    char folder_bytes[STATE_PATH_SIZE], problem_bytes[PROBLEM_SIZE];
+    struct text folder = text_in(folder_bytes, sizeof folder_bytes);
+    struct text problem = text_in(problem_bytes, sizeof problem_bytes);
+    log_note_stderr(environ);
+    child_prepare(&child);
+    if (!state_folder(settings, &folder, &problem) ||
+        !run_file_create(&file, folder.bytes, &problem)) {
+        command_error("%s; --state-dir names another folder", problem.bytes);
+        return EXIT_USAGE;
+    }
+
+    struct ending ending = {.status = EXIT_LAUNCHER_FAILED};
+    if (preload_export(library, folder.bytes) && export_run(file.path)) {
+        warn_if_unseen(invocation->operands[0]);
+        ending = supervise(&child, file.state, settings, invocation->operands);
+    }
+    run_file_remove(&file);
+    return child_end_alike(ending);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a command, and all that it starts, on one retry budget",
+    .usage = "[OPTIONS] [--] COMMAND [ARGUMENT...]",
+    .description =
+        "Runs COMMAND with libretrycap.so preloaded, and gives its whole process tree one "
+        "budget. Streams and signals pass through. If anything retried, a last line on "
+        "standard error sums up.\n"
+        "The exit status is that of COMMAND; or 2 for bad usage or settings, 125 if "
+        "retrycap itself fails, 126 if COMMAND cannot be run, 127 if it is not found.",
+    .example = "retrycap run --retries-per-minute 2 -- curl --retry 6 http://localhost:8080/\n"
+               "retrycap run --mode observe --log retries.jsonl -- ./nightly.sh",
+    .setting_flags = ALL_SETTING_FLAGS,
+    .operand_ends_options = true,
+    .main = run_main,
+};

@@ -1,0 +1,109 @@
+#include "run_environment.h"
+
+#include "clock.h"
+#include "state.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool export(const char *name, const char *value)
+{
+    if (setenv(name, value, 1) == 0)
+        return true;
+    command_error("cannot set %s: %s", name, strerror(errno));
+    return false;
+}
+
+static bool export_key(enum key key, const char *value)
+{
+    char bytes[NAME_SIZE];
+    struct text name = text_in(bytes, sizeof bytes);
+    config_add_name(&name, key, SOURCE_VARIABLE);
+    return export(name.bytes, value);
+}
+
+static bool names_a_descriptor(const char *path)
+{
+    static const char *const starts[] = {"/dev/stdin", "/dev/fd/", "/proc/self/"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Links are left in the path, because a deployment may point them at a new file during the run. */
+static bool export_config(const char *path)
+{
+    char bytes[2 * PATH_MAX], folder[PATH_MAX];
+    struct text absolute = text_in(bytes, sizeof bytes);
+    if (names_a_descriptor(path)) {
+        if (realpath(path, folder))
+            return export(CONFIG_VARIABLE, folder);
+        command_error("%s: every process reads the settings anew, so they must be in a regular "
+                      "file that has a name",
+                      path);
+        return false;
+    }
+    if (path[0] != '/') {
+        if (!getcwd(folder, sizeof folder)) {
+            command_error("%s: cannot find the working directory: %s", path, strerror(errno));
+            return false;
+        }
+        text_add(&absolute, folder);
+        text_add(&absolute, folder[1] ? "/" : "");
+    }
+    text_add(&absolute, path);
+    return export(CONFIG_VARIABLE, absolute.bytes);
+}
+
+/* A deadline holds in every child, so an inner run gets no more than the outer one has left. */
+static uint64_t outer_time_left_ns(void)
+{
+    static struct settings outer;
+    char bytes[PROBLEM_SIZE];
+    struct text unheard = text_in(bytes, sizeof bytes);
+    const char *path = getenv(RUN_VARIABLE);
+    if (!path || !config_load(&outer, environ, &unheard) || outer.deadline_ns == NEVER)
+        return NEVER;
+    struct state *state = state_open(path, &unheard);
+    if (!state)
+        return NEVER;
+    uint64_t left_ns = excess(outer.deadline_ns, excess(clock_now_ns(), state->run.started_ns));
+    state_close(state);
+    return left_ns;
+}
+
+static bool export_deadline(uint64_t deadline_ns)
+{
+    char bytes[NAME_SIZE];
+    struct text value = text_in(bytes, sizeof bytes);
+    text_add_digits(&value, max_u64(deadline_ns / MS_NS, 1), 10, 1);
+    text_add(&value, "ms");
+    return export_key(KEY_DEADLINE, value.bytes);
+}
+
+bool export_settings(const struct invocation *invocation, const struct settings *settings,
+                     const struct provenance *provenance)
+{
+    uint64_t left_ns = outer_time_left_ns();
+    if (provenance->path && !export_config(provenance->path))
+        return false;
+    for (enum key key = 0; key < KEY_COUNT; key++) {
+        const char *value = invocation->flags[key];
+        if (provenance->relative[key])
+            value = key == KEY_LOG ? settings->log_path : settings->state_dir;
+        if (value && !export_key(key, value))
+            return false;
+    }
+    return left_ns >= settings->deadline_ns || export_deadline(left_ns);
+}
+
+bool export_run(const char *path)
+{
+    unsetenv(STARTED_VARIABLE);
+    unsetenv(COMPLAINED_VARIABLE);
+    return export(RUN_VARIABLE, path);
+}
