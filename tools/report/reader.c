@@ -1,0 +1,112 @@
+#include "reader.h"
+
+#include "fatal.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 128 << 10 };
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+static const char record_start[] = "{\"v\":";
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t' || letter == '\r';
+}
+
+static enum line read_record(struct reader *reader, const char *line, size_t length)
+{
+    struct event event;
+    enum line found = event_parse(&reader->parser, line, length, &event);
+    if (found == LINE_RECORD) {
+        reader->records++;
+        reader->take(reader->context, &event);
+    }
+    return found;
+}
+
+/* A torn line has no newline, so the record that was appended next stands on the same line. */
+static void read_after_tear(struct reader *reader, const char *line, const char *end)
+{
+    const char *last = NULL;
+    while ((line = memmem(line + 1, (size_t)(end - line - 1), record_start, strlen(record_start))))
+        last = line;
+    if (last)
+        read_record(reader, last, (size_t)(end - last));
+}
+
+static void read_line(struct reader *reader, const char *line, const char *end)
+{
+    /* Files that were joined have a mark in the middle. */
+    if (end - line >= 3 && !memcmp(line, byte_order_mark, 3))
+        line += 3;
+    while (line < end && is_blank(line[0]))
+        line++;
+    while (line < end && is_blank(end[-1]))
+        end--;
+    if (line == end)
+        return;
+
+    enum line found = read_record(reader, line, (size_t)(end - line));
+    if (found == LINE_NEWER)
+        reader->stop = STOP_NEWER_FORMAT;
+    if (found == LINE_RECORD || found == LINE_NEWER)
+        return;
+    if (reader->skipped < SKIPS_NAMED_MAX)
+        reader->skips[reader->skipped] =
+            (struct skip){reader->lines, found, reader->parser.bad_field};
+    reader->skipped++;
+    if (found == LINE_TORN)
+        read_after_tear(reader, line, end);
+}
+
+size_t reader_feed(struct reader *reader, const char *bytes, size_t length, bool at_end)
+{
+    size_t used = 0;
+    while (used < length && !reader->stop) {
+        const char *line = bytes + used;
+        const char *newline = memchr(line, '\n', length - used);
+        size_t line_length = newline ? (size_t)(newline - line) : length - used;
+        bool too_long = line_length > LINE_BYTES_MAX;
+        if (!newline && !at_end && !too_long)
+            break;
+        reader->lines++;
+        if (too_long)
+            reader->stop = STOP_LONG_LINE;
+        else
+            read_line(reader, line, line + line_length);
+        used += line_length + (newline != NULL);
+    }
+    return used;
+}
+
+void reader_drain(struct reader *reader, int descriptor)
+{
+    char *buffer = allocated(malloc(LINE_BYTES_MAX + READ_BYTES));
+    size_t held = 0;
+    for (ssize_t got = 1; got && !reader->stop;) {
+        got = read(descriptor, buffer + held, READ_BYTES);
+        if (got < 0) {
+            reader->stop = errno == EINTR ? STOP_NONE : STOP_READ_ERROR;
+            continue;
+        }
+        held += (size_t)got;
+        size_t used = reader_feed(reader, buffer, held, !got);
+        held -= used;
+        memmove(buffer, buffer + used, held);
+    }
+    free(buffer);
+}
+
+void reader_open(struct reader *reader, void (*take)(void *context, const struct event *event),
+                 void *context)
+{
+    *reader = (struct reader){.take = take, .context = context};
+    event_parser_open(&reader->parser);
+}
+
+void reader_close(struct reader *reader)
+{
+    event_parser_close(&reader->parser);
+}
