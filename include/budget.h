@@ -16,6 +16,8 @@ enum {
     PROCESSES_MAX = 256,
     SECTION_BUDGETS_MAX = 4 * SECTIONS_MAX,
     ANCESTRY_MAX = 24,
+    FLEET_ERROR_SIZE = 200,
+    FLEET_ANSWERS_MAX = 8,
 };
 
 /* The free repeats that a call's successes have earned. */
@@ -108,6 +110,35 @@ struct section_budget {
     struct bucket bucket;
 };
 
+/* What `retrycap fleet` last learnt, for other subcommands and for its own next start. */
+struct fleet_board {
+    _Atomic uint64_t running_until_ns;
+    _Atomic uint64_t heard_ns;
+    _Atomic uint64_t heard_server_ms; /* the same moment on Redis's clock */
+    _Atomic uint64_t terms_server_ms; /* when the rate and burst were set */
+    _Atomic uint64_t tokens_milli;
+    _Atomic uint32_t retries_per_minute;
+    _Atomic uint32_t burst;
+    _Atomic uint32_t members;
+    _Atomic uint32_t missing;
+    _Atomic uint64_t order; /* see tools/fleet/orders.c */
+    _Atomic uint32_t orders;
+    _Atomic uint32_t answers[FLEET_ANSWERS_MAX];
+    _Atomic uint64_t error_ns;
+    _Atomic char error[FLEET_ERROR_SIZE];
+};
+
+/* All zeros unless the budget is in a fleet. Then its bucket has no rate: it holds the tokens that
+ * the fleet process has leased. That process keeps putting off the moment at which `share` starts
+ * to refill, so the machine falls back to its share with nobody there to tell it. */
+struct fleet_tie {
+    _Atomic uint64_t linked_until_ns; /* that moment; 0: in no fleet */
+    _Atomic uint64_t wanted_ns;       /* a retry last found the lease too small */
+    _Atomic uint64_t next_lease_ns;   /* when more is expected; may be NEVER */
+    struct bucket share;
+    struct fleet_board board; /* the shim never reads it */
+};
+
 struct budget {
     uint64_t salt;
     _Atomic uint64_t failing_until_ns; /* after this no call is failing: saves a look-up */
@@ -120,6 +151,7 @@ struct budget {
     _Atomic uint64_t lost_records;
     _Atomic uint64_t unwatched; /* attempts that passed unseen because something in here failed */
     struct bucket bucket;
+    struct fleet_tie fleet;
 
     _Atomic uint64_t destination_keys[DESTINATIONS_MAX];
     _Atomic uint64_t bank_keys[BANKS_MAX];
@@ -146,8 +178,23 @@ struct run {
 };
 
 /* Applies a joining member's rate and burst. A new budget takes them. One that is in use takes
- * them only if they were given and differ from the last member's, and gains no token by it. */
+ * them only if they were given and differ from the last member's, and gains no token by it. One
+ * that is in a fleet only notes them. */
 void budget_join(struct budget *budget, const struct settings *settings, uint64_t now_ns);
+
+/* The rate and burst that budget_join() last noted. */
+struct terms budget_asked_terms(const struct budget *budget);
+
+/* What is now kept for destinations that did not drain the budget. */
+uint64_t budget_reserve_milli(const struct budget *budget, uint64_t now_ns);
+
+/* The budget has been found full: the reserve is open to all again. */
+void budget_note_full(struct budget *budget);
+
+static inline bool budget_in_fleet(const struct budget *budget)
+{
+    return LOAD(budget->fleet.linked_until_ns) != 0;
+}
 
 void place_store(struct shared_place *shared, const struct place *place);
 

@@ -4,6 +4,7 @@
 enum { RESERVE_SHARE = 20 };
 
 #define RESERVE_QUIET_NS (10 * SECOND_NS)
+#define LEASE_DELAY_NS (50 * MS_NS) /* for the fleet process to notice, and Redis to answer */
 
 void budget_join(struct budget *budget, const struct settings *settings, uint64_t now_ns)
 {
@@ -14,8 +15,68 @@ void budget_join(struct budget *budget, const struct settings *settings, uint64_
     if (before == asked || (before && !settings->terms_given))
         return;
     /* In this order, so that nobody who joins meanwhile finds a bucket without terms. */
-    bucket_tune(&budget->bucket, terms_of(general->retries_per_minute, general->burst), now_ns);
+    if (!budget_in_fleet(budget))
+        bucket_tune(&budget->bucket, terms_of(general->retries_per_minute, general->burst), now_ns);
     STORE(budget->asked_terms, asked);
+}
+
+struct terms budget_asked_terms(const struct budget *budget)
+{
+    uint64_t asked = LOAD(budget->asked_terms);
+    return terms_of((uint32_t)(asked >> 32) & INT32_MAX, (uint32_t)asked);
+}
+
+/* The bucket whose terms size the reserve and space the probes. With the whole fleet's terms, each
+ * of a thousand machines would probe as if it were alone. */
+static const struct bucket *measure(const struct budget *budget)
+{
+    return budget_in_fleet(budget) ? &budget->fleet.share : &budget->bucket;
+}
+
+static bool is_full(const struct bucket *bucket, uint64_t now_ns)
+{
+    return bucket_level(bucket, now_ns) >= bucket_terms(bucket).burst_milli;
+}
+
+uint64_t budget_reserve_milli(const struct budget *budget, uint64_t now_ns)
+{
+    uint64_t burst = bucket_terms(measure(budget)).burst_milli / TOKEN;
+    if (burst < 2 || !LOAD(budget->dry) || is_full(measure(budget), now_ns))
+        return 0;
+    return max_u64(1, burst / RESERVE_SHARE) * TOKEN;
+}
+
+void budget_note_full(struct budget *budget)
+{
+    STORE(budget->dry, false);
+    ADD(budget->round, 1);
+}
+
+/* In a fleet, moves what the lease lacks of `amount_milli` over from the share, if that has it. */
+static void draw_on_share(struct budget *budget, uint64_t amount_milli, uint64_t now_ns)
+{
+    uint64_t lack_milli = excess(amount_milli, bucket_level(&budget->bucket, now_ns));
+    if (!lack_milli)
+        return;
+    STORE(budget->fleet.wanted_ns, now_ns);
+    if (bucket_take(&budget->fleet.share, lack_milli, 0, now_ns))
+        bucket_give(&budget->bucket, lack_milli, now_ns);
+}
+
+/* In a fleet this is also how the fleet process learns that tokens are wanted. */
+static uint64_t general_wait_ns(struct budget *budget, uint64_t amount_milli, uint64_t now_ns)
+{
+    if (!budget_in_fleet(budget))
+        return bucket_wait_ns(&budget->bucket, amount_milli, now_ns);
+    struct fleet_tie *fleet = &budget->fleet;
+    uint64_t lack_milli = excess(amount_milli, bucket_level(&budget->bucket, now_ns));
+    if (!lack_milli)
+        return 0;
+    STORE(fleet->wanted_ns, now_ns);
+    if (now_ns >= LOAD(fleet->linked_until_ns))
+        return bucket_wait_ns(&fleet->share, lack_milli, now_ns);
+    uint64_t next_ns = LOAD(fleet->next_lease_ns);
+    return next_ns == NEVER ? NEVER : excess(next_ns, now_ns) + LEASE_DELAY_NS;
 }
 
 static bool has_own_budget(const struct attempt *attempt)
@@ -72,16 +133,12 @@ static uint64_t reserved_milli(const struct hearing *hearing)
 {
     struct budget *budget = hearing->core->budget;
     const struct destination *destination = hearing->destination;
-    uint64_t burst = bucket_terms(&budget->bucket).burst_milli / TOKEN;
-    if (burst < 2 || !LOAD(budget->dry) ||
-        bucket_level(&budget->bucket, hearing->now_ns) >= burst * TOKEN)
-        return 0;
-    uint64_t reserve = max_u64(1, burst / RESERVE_SHARE);
+    uint64_t reserve_milli = budget_reserve_milli(budget, hearing->now_ns);
     bool drained_it = LOAD(destination->drain_round) == LOAD(budget->round) &&
-                      LOAD(destination->drained) > reserve;
+                      LOAD(destination->drained) > reserve_milli / TOKEN;
     uint64_t retried_ns = LOAD(destination->retried_ns);
     bool retrying = retried_ns && excess(hearing->now_ns, retried_ns) < RESERVE_QUIET_NS;
-    return drained_it || retrying ? reserve * TOKEN : 0;
+    return drained_it || retrying ? reserve_milli : 0;
 }
 
 static bool take_general(const struct hearing *hearing)
@@ -89,19 +146,23 @@ static bool take_general(const struct hearing *hearing)
     struct budget *budget = hearing->core->budget;
     struct destination *destination = hearing->destination;
     struct bucket *bucket = &budget->bucket;
-    if (bucket_level(bucket, hearing->now_ns) >= bucket_terms(bucket).burst_milli) {
-        STORE(budget->dry, false);
-        ADD(budget->round, 1);
-    }
-    if (!bucket_take(bucket, TOKEN, reserved_milli(hearing), hearing->now_ns))
+    bool in_fleet = budget_in_fleet(budget);
+    if (is_full(measure(budget), hearing->now_ns))
+        budget_note_full(budget);
+    uint64_t keep_milli = reserved_milli(hearing);
+    if (in_fleet)
+        draw_on_share(budget, TOKEN + keep_milli, hearing->now_ns);
+    if (!bucket_take(bucket, TOKEN, keep_milli, hearing->now_ns))
         return false;
-    if (LOAD(budget->dry))
+    /* A lease runs dry long before the fleet does, so there the count goes on. */
+    if (LOAD(budget->dry) && !in_fleet)
         return true;
     uint32_t round = LOAD(budget->round);
     if (SWAP(destination->drain_round, round) != round)
         STORE(destination->drained, 0);
     ADD(destination->drained, 1);
-    if (bucket_level(bucket, hearing->now_ns) < TOKEN)
+    if (bucket_level(bucket, hearing->now_ns) < TOKEN &&
+        bucket_level(&budget->fleet.share, hearing->now_ns) < TOKEN)
         STORE(budget->dry, true);
     return true;
 }
@@ -112,7 +173,7 @@ static uint64_t probe_wait_ns(const struct hearing *hearing, const struct bucket
     const struct policy *policy = hearing->policy;
     uint64_t interval_ns =
         max_u64(policy->probe_interval_ns,
-                terms_refill_ns(bucket_terms(&hearing->core->budget->bucket), TOKEN));
+                terms_refill_ns(bucket_terms(measure(hearing->core->budget)), TOKEN));
     if (section)
         interval_ns = max_u64(interval_ns, terms_refill_ns(bucket_terms(section), TOKEN));
     if (!policy->probe_interval_ns || interval_ns == NEVER)
@@ -133,8 +194,8 @@ uint64_t tokens_wait_ns(const struct hearing *hearing)
     if (hearing->attempt->facts.prepaid || LOAD(destination->earned_milli) >= TOKEN)
         return 0;
     const struct bucket *section = section_bucket(hearing);
-    uint64_t wait_ns = bucket_wait_ns(&hearing->core->budget->bucket,
-                                      TOKEN + reserved_milli(hearing), hearing->now_ns);
+    uint64_t wait_ns =
+        general_wait_ns(hearing->core->budget, TOKEN + reserved_milli(hearing), hearing->now_ns);
     if (section)
         wait_ns = max_u64(wait_ns, bucket_wait_ns(section, TOKEN, hearing->now_ns));
     return min_u64(wait_ns, probe_wait_ns(hearing, section, LOAD(destination->active_ns)));
