@@ -7,6 +7,7 @@ enum {
     BANK_WAYS = 4, /* every healthy call comes here, so the set is small and evicts by age alone */
     SMALL_BANK = 8,
     SECONDS_BANKED = 3,
+    HELD_SHARE = 4,
 };
 
 static struct bank *bank_find(struct budget *budget, uint64_t call)
@@ -63,6 +64,17 @@ static uint64_t count_success(struct bank *bank, uint64_t now_ns)
            LOAD(bank->last_second) * (SECOND_NS - age_ns) / SECOND_NS;
 }
 
+/* Failures are often far quicker than successes, so a loop can empty its bank in the first moments
+ * of an outage and then miss the recovery. The last quarter of a large bank is therefore let out
+ * evenly over the seconds that the bank stands for. */
+static uint64_t held_back(const struct bank *bank, uint64_t now_ns)
+{
+    uint64_t peak = LOAD(bank->peak);
+    uint64_t span_ns = SECONDS_BANKED * SECOND_NS;
+    uint64_t left_ns = excess(span_ns, excess(now_ns, LOAD(bank->banked_ns)));
+    return peak > SMALL_BANK ? (peak / HELD_SHARE * left_ns + span_ns - 1) / span_ns : 0;
+}
+
 uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool fell_back,
                       uint64_t now_ns)
 {
@@ -71,14 +83,18 @@ uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool
         bank = bank_open(budget, attempt->call, now_ns);
     uint64_t deposit = attempt->policy->free_repeats;
     uint64_t limit = max_u64(SMALL_BANK, SECONDS_BANKED * count_success(bank, now_ns));
+    uint32_t before = LOAD(bank->balance);
+    /* Slow successes go on arriving after an outage has begun, and must not let the rest out. */
+    uint64_t kept = 0;
+    if (UNLIKELY(before < LOAD(bank->peak)))
+        kept = min_u64(HELD_SHARE * min_u64(held_back(bank, now_ns), before), limit);
     STORE(bank->banked_ns, now_ns);
     STORE(bank->falls_back, fell_back);
 
-    uint32_t before = LOAD(bank->balance);
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         uint32_t after = (uint32_t)min_u64(before + deposit, limit);
         if (CAS(bank->balance, &before, after)) {
-            STORE(bank->peak, after);
+            STORE(bank->peak, (uint32_t)max_u64(after, kept));
             return (uint32_t)excess(after, before);
         }
     }
@@ -92,17 +108,6 @@ void bank_undo(struct budget *budget, const struct attempt *attempt)
         return;
     STORE(bank->balance, (uint32_t)excess(LOAD(bank->balance), attempt->banked));
     STORE(bank->this_second, (uint32_t)excess(LOAD(bank->this_second), 1));
-}
-
-/* Failures are often far quicker than successes, so a loop can empty its bank in the first moments
- * of an outage and then miss the recovery. The last quarter of a large bank is therefore let out
- * evenly over the seconds that the bank stands for. */
-static uint64_t held_back(const struct bank *bank, uint64_t now_ns)
-{
-    uint64_t peak = LOAD(bank->peak);
-    uint64_t span_ns = SECONDS_BANKED * SECOND_NS;
-    uint64_t left_ns = excess(span_ns, excess(now_ns, LOAD(bank->banked_ns)));
-    return peak > SMALL_BANK ? peak / 4 * left_ns / span_ns : 0;
 }
 
 bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)

@@ -31,7 +31,10 @@ struct call *call_fail(struct budget *budget, const struct attempt *attempt, uin
 {
     struct call *call = table_claim(TABLE(budget->call_keys, budget->calls), attempt->call, now_ns);
     uint64_t failed_ns = LOAD(call->failed_ns);
-    if (failed_ns > LOAD(call->ended_ns) && !is_failing(call, attempt->policy, now_ns)) {
+    /* A series can outlive its call's entry, and with it the success that ended it. */
+    if (!failed_ns) {
+        STORE(call->ended_ns, now_ns - 1);
+    } else if (failed_ns > LOAD(call->ended_ns) && !is_failing(call, attempt->policy, now_ns)) {
         call_end(call, failed_ns);
         STORE(call->usage.seen_ns, now_ns);
     }

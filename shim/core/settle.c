@@ -3,6 +3,9 @@
 
 #define FALLBACK_WITHIN_NS SECOND_NS
 
+/* As an attempt's `banked`: its success counts only once it is confirmed. */
+#define UNPROVEN UINT32_MAX
+
 static void end_failure(struct core *core, const struct attempt *attempt, struct call *call,
                         uint64_t now_ns)
 {
@@ -26,17 +29,25 @@ COLD static bool recover(struct core *core, const struct attempt *attempt, struc
     return true;
 }
 
-static void succeed(struct core *core, struct attempt *attempt, struct destination *destination,
-                    const struct result *result, uint64_t now_ns)
+static bool was_retry(const struct attempt *attempt)
+{
+    return UNLIKELY(attempt->verdict.depth) && attempt->verdict.payer != PAYER_FREE;
+}
+
+__attribute__((always_inline)) static inline void
+succeed(struct core *core, struct attempt *attempt, struct destination *destination,
+        const struct result *result, uint64_t now_ns)
 {
     struct call *call = call_failing(core->budget, attempt, now_ns);
     attempt->banked = 0;
     attempt->earned_milli = 0;
-    if (UNLIKELY(call) && !recover(core, attempt, call, result->provisional, now_ns))
+    if (UNLIKELY(call) && !recover(core, attempt, call, result->provisional, now_ns)) {
+        attempt->banked = UNPROVEN;
         return;
+    }
     if (UNLIKELY(LOAD(destination->failures_in_a_row)))
         breaker_close(destination);
-    if (UNLIKELY(attempt->verdict.depth) && attempt->verdict.payer != PAYER_FREE)
+    if (was_retry(attempt))
         return;
     attempt->banked = bank_deposit(core->budget, attempt, false, now_ns);
     if (result->outcome == OUTCOME_SUCCESS)
@@ -117,22 +128,25 @@ void core_settle(struct core *core, struct attempt *attempt, const struct result
         fail(core, attempt, result, false, now_ns);
 }
 
+COLD static void prove(struct core *core, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct attempt proven = *attempt;
+    succeed(core, &proven, destination_of(core, &proven, now_ns),
+            &(struct result){.outcome = OUTCOME_SUCCESS}, now_ns);
+}
+
 void core_confirm(struct core *core, const struct attempt *attempt, uint64_t now_ns)
 {
-    struct call *call = call_failing(core->budget, attempt, now_ns);
-    if (LIKELY(!call) || !LOAD(call->connected_ns))
-        return;
-    end_failure(core, attempt, call, now_ns);
-    struct budget *budget = core->budget;
-    if (LOAD(budget->destination_keys[attempt->destination]) == attempt->destination_key)
-        breaker_close(&budget->destinations[attempt->destination]);
+    if (UNLIKELY(attempt->banked == UNPROVEN))
+        prove(core, attempt, now_ns);
 }
 
 void core_take_back(struct core *core, struct attempt *attempt, const struct result *result,
                     uint64_t now_ns)
 {
     struct destination *destination = destination_of(core, attempt, now_ns);
-    bank_undo(core->budget, attempt);
+    if (attempt->banked != UNPROVEN)
+        bank_undo(core->budget, attempt);
     tokens_unearn(destination, attempt->earned_milli);
     STORE(destination->active_ns, now_ns);
     fail(core, attempt, result, true, now_ns);
