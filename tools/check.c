@@ -3,6 +3,7 @@
 #include "program.h"
 #include "url.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,15 @@ static void print_general(const struct findings *findings)
         print_key(findings, key, &findings->settings->general, &findings->provenance.general);
 }
 
+static void warn_if_unusual_ipv6(const char *host)
+{
+    struct in6_addr address;
+    char usual[INET6_ADDRSTRLEN];
+    if (inet_pton(AF_INET6, host, &address) == 1 &&
+        inet_ntop(AF_INET6, &address, usual, sizeof usual) && strcmp(host, usual) != 0)
+        printf("; warning: hosts are matched as text, and this one is usually written %s\n", usual);
+}
+
 enum extent { OWN_KEYS, ALL_KEYS };
 
 static void print_section(const struct findings *findings, const struct section *section,
@@ -77,6 +87,7 @@ static void print_section(const struct findings *findings, const struct section 
         printf("; warning: never used, because [destination %s] comes first and matches all that "
                "it does\n",
                printable(first->name));
+    warn_if_unusual_ipv6(section->host);
     if (section->own_budget)
         puts("; It has a budget of its own, and draws on the general one too.");
 

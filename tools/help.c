@@ -4,21 +4,6 @@
 
 enum { WIDTH = 80, OPTION_COLUMN = 28 };
 
-#define KEY_HELP(id, name, place, values, initial, placeholder, meaning) {placeholder, meaning},
-const struct key_help key_helps[KEY_COUNT] = {CONFIG_KEYS(KEY_HELP)};
-
-void help_add_default(struct text *text, enum key key)
-{
-    static struct settings defaults;
-    config_read(&defaults, &(struct config_input){.snippet = ""}, NULL, text);
-    if (key == KEY_BURST)
-        text_add(text, "the rate");
-    else if (key == KEY_STRICT)
-        text_add(text, "false");
-    else
-        config_add_value(text, key, &defaults, &defaults.general);
-}
-
 /* Goes on from `indent`, where the cursor is, and ends the line. */
 static void wrap(FILE *out, int indent, const char *words)
 {
@@ -111,6 +96,6 @@ void help_overview(FILE *out)
             wrap(out, fprintf(out, "  %-8s", commands[i]->name), commands[i]->summary);
     fputs("\nExample:\n"
           "  retrycap run --retries-per-minute 2 -- curl --retry 6 http://localhost:8080/\n\n"
-          "'retrycap SUBCOMMAND --help' says more, and 'retrycap --version' gives the version.\n",
+          "'retrycap SUBCOMMAND --help' says more; 'retrycap --version' gives the version.\n",
           out);
 }

@@ -11,6 +11,15 @@ static const char *parse_port(struct span text, uint16_t *port)
     return NULL;
 }
 
+/* Of a bare IPv6 address: "::1:5432" may, "::1" cannot. */
+static bool may_end_in_a_port(struct span address)
+{
+    const char *digits = address.end;
+    while (is_digit(digits[-1]))
+        digits--;
+    return digits < address.end && digits[-1] == ':' && digits[-2] != ':';
+}
+
 const char *host_store(struct section *section, struct span value)
 {
     if (span_find(value, "/") != value.end)
@@ -27,7 +36,9 @@ const char *host_store(struct section *section, struct span value)
         rest.start = glob.end + 1;
     } else if (rest.start < rest.end &&
                span_find((struct span){rest.start + 1, rest.end}, ":") < rest.end) {
-        rest.start = rest.end; /* a bare IPv6 address, which can have no port */
+        if (may_end_in_a_port(value))
+            return "could be an IPv6 address with or without a port (put the address in brackets)";
+        rest.start = rest.end;
     } else {
         glob.end = rest.start;
     }

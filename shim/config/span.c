@@ -9,12 +9,26 @@ struct span span_of(const char *string)
     return (struct span){string, string + strlen(string)};
 }
 
+/* Text that is copied from a web page has these for spaces. */
+static bool is_no_break_space(const char *two_bytes)
+{
+    return two_bytes[0] == '\xC2' && two_bytes[1] == '\xA0';
+}
+
 struct span span_trim(struct span span)
 {
-    while (span.start < span.end && is_blank(*span.start))
-        span.start++;
-    while (span.start < span.end && is_blank(span.end[-1]))
-        span.end--;
+    while (!span_is_empty(span)) {
+        if (is_blank(*span.start))
+            span.start++;
+        else if (is_blank(span.end[-1]))
+            span.end--;
+        else if (span_length(span) >= 2 && is_no_break_space(span.start))
+            span.start += 2;
+        else if (span_length(span) >= 2 && is_no_break_space(span.end - 2))
+            span.end -= 2;
+        else
+            break;
+    }
     return span;
 }
 
