@@ -19,7 +19,7 @@ struct command_option {
 
 struct invocation {
     const struct command *command;
-    /* By index in command->options: the last value given, "" if it takes none, NULL if absent. */
+    /* By index in command->options: the value, "" if it takes none, NULL if absent. */
     const char *options[COMMAND_OPTIONS_MAX];
     const char *flags[KEY_COUNT]; /* setting flags, not yet validated; NULL if absent */
     const char *config_path;

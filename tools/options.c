@@ -64,6 +64,21 @@ static void complain(const struct invocation *invocation, const struct option *o
                         nearest);
 }
 
+/* A later setting flag overrides an earlier one, as wrappers expect. A second --fail-above or
+ * --config would rather be meant to add to the first, and must not drop it in silence. */
+static bool repeats_a_value(const struct invocation *invocation, int code)
+{
+    if (code >= CODE_FIRST_KEY || !optarg)
+        return false;
+    int own = code - CODE_FIRST_OWN;
+    const char *earlier = code == CODE_CONFIG ? invocation->config_path : invocation->options[own];
+    if (!earlier || strcmp(earlier, optarg) == 0)
+        return false;
+    command_usage_error(invocation, "--%s is given twice",
+                        code == CODE_CONFIG ? "config" : invocation->command->options[own].name);
+    return true;
+}
+
 enum parsed options_parse(struct invocation *invocation, int count, char **arguments)
 {
     struct option_list list;
@@ -78,11 +93,13 @@ enum parsed options_parse(struct invocation *invocation, int count, char **argum
             return PARSED_BADLY;
         }
         /* In `--log -- COMMAND` the value was forgotten. */
-        if (optarg == arguments[optind - 1] && strncmp(optarg, "--", 2) == 0) {
+        if (optarg && optarg == arguments[optind - 1] && strncmp(optarg, "--", 2) == 0) {
             optopt = code;
             complain(invocation, list.options, optarg);
             return PARSED_BADLY;
         }
+        if (repeats_a_value(invocation, code))
+            return PARSED_BADLY;
         if (code == CODE_CONFIG)
             invocation->config_path = optarg;
         else if (code < CODE_FIRST_KEY)

@@ -20,8 +20,6 @@ program() {
     PATH=$PWD:$BUILD:$PATH
 }
 
-REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
-
 @test "a legacy daemon under systemd keeps its budget across restarts" {
     local mode variables sent=()
     for mode in observe enforce; do
@@ -30,7 +28,7 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
         recipe 'A legacy daemon under systemd' "$mode" >unit
         mapfile -t variables < <(sed -n 's/^Environment=//p' unit)
         for start in 1 2 3; do
-            bare "${variables[@]}" "$PYTHON" "$SCRIPTS/repeat_request.py" 11 "$URL/$start"
+            run -1 bare "${variables[@]}" "$PROGRAMS/fetch" url="$URL/$start" go=11
         done
         sent+=("$(requests)")
     done
@@ -50,8 +48,8 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
     local expected
     for expected in observe:9 enforce:4; do
         start_server 503
-        program sync-orders "for try in 1 2 3; do $REPEAT 3 $URL; done"
-        run -0 bare HOME="$PWD" sh -c "$(recipe 'A cron job' "${expected%:*}" | cut -d' ' -f6-)"
+        program sync-orders "for try in 1 2 3; do $PROGRAMS/fetch url=$URL go=3; done"
+        run -1 bare HOME="$PWD" sh -c "$(recipe 'A cron job' "${expected%:*}" | cut -d' ' -f6-)"
         assert_equal "$(requests)" "${expected#*:}"
     done
     assert_between "$(LOG=retries.jsonl logged '.reason == "max_attempts"')" 2 10
@@ -61,7 +59,7 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
     local expected
     for expected in observe:30:2 enforce:21:1; do
         start_server 503 /gone 404
-        program step "curl -sf --retry 1 --retry-all-errors $URL/gone" "$REPEAT 30 $URL" 'exit 1'
+        program step "curl -sf --retry 1 --retry-all-errors $URL/gone" "$PROGRAMS/fetch url=$URL go=30" 'exit 1'
         printf 'integration:\n\t./step\n' >Makefile
         run -2 bare sh -c "$(recipe 'A CI step' "${expected%%:*}")"
         assert_equal "$(requests '.target == "/"'):$(requests '.target == "/gone"')" "${expected#*:}"
@@ -74,11 +72,11 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
     "${container[@]}" true || skip "needs PID namespaces"
     for mode in observe enforce; do
         start_server 503
-        program worker "test \$PPID = 1 && $REPEAT 30 $URL"
+        program worker "test \$PPID = 1 && $PROGRAMS/fetch url=$URL go=30"
         recipe 'A container' "$mode" >Dockerfile
         read -ra variables < <(sed -n 's/^ENV //p' Dockerfile)
         mapfile -t entrypoint < <(sed -n 's/^ENTRYPOINT //p; s/^CMD //p' Dockerfile | jq -r '.[]')
-        run -0 bare "${variables[@]}" "${container[@]}" "${entrypoint[@]}"
+        run -1 bare "${variables[@]}" "${container[@]}" "${entrypoint[@]}"
         sent+=("$(requests)")
     done
     assert_equal "${sent[0]}" 30
@@ -91,7 +89,7 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
         start_server drop
         recipe 'A payment client' "${expected%:*}" |
             sed 's/api.payments.example.com/127.0.0.1/' >"$RETRYCAP_CONFIG"
-        run -0 capped_run -- "$PYTHON" "$SCRIPTS/repeat_request.py" 4 "$URL/charges" amount=5
+        run -1 capped_run -- "$PROGRAMS/fetch" url="$URL/charges" post=amount go=4
         assert_equal "$(requests)" "${expected#*:}"
     done
     assert_equal "$(LOG=var/log/billing/retries.jsonl logged '.reason == "unsafe_write"')" 6
@@ -103,7 +101,7 @@ REPEAT="$PYTHON $SCRIPTS/repeat_request.py"
     for expected in observe:12 enforce:8; do
         start_server 503
         printf '%s\n' 'import os' \
-            "for step in 'abc': os.system('$REPEAT 4 $URL/' + step)" >agent.py
+            "for step in 'abc': os.system(f'$PROGRAMS/fetch url=$URL/{step} go=4')" >agent.py
         run -0 bare sh -c "$(recipe 'An agent run with five retries in all' "${expected%:*}")"
         assert_equal "$(requests)" "${expected#*:}"
     done

@@ -88,8 +88,8 @@ is_gone() {
     start_server 503
     echo 'log = here.jsonl' >here.ini
     mkdir elsewhere
-    run -0 capped_run --config here.ini --state-dir state --budget b --burst 1 -- \
-        env -C elsewhere "$PYTHON" "$SCRIPTS/repeat_request.py" 4 "$URL"
+    run -1 capped_run --config here.ini --state-dir state --budget b --burst 1 -- \
+        env -C elsewhere "$PROGRAMS/fetch" url="$URL" go=4
     assert_equal "$(requests)" 2
     assert_equal "$(LOG=here.jsonl logged '.decision == "refused"')" 2
     assert_equal "$(ls -A elsewhere)" ''
@@ -106,25 +106,25 @@ is_gone() {
 
 @test "a process tree has one budget, and its retries are summed up" {
     start_server 503
-    run -0 capped_run --retries-per-minute 0 --burst 3 --log off -- \
-        sh -c 'for path in a b; do "$@/$path"; done' sh "$PYTHON" "$SCRIPTS/repeat_request.py" 5 "$URL"
-    assert_between "$(requests)" 4 5
-    assert_equal "$output" "retrycap: $(($(requests) - 2)) retries sent, $((10 - $(requests))) refused\
- (budget: $((10 - $(requests)))); the deepest call made 5 attempts"
+    run -1 capped_run --retries-per-minute 0 --burst 3 --log off -- \
+        sh -c 'for path in a b; do "$0" url="$1/$path" go=5 >/dev/null; done' "$PROGRAMS/fetch" "$URL"
+    assert_equal "$(requests)" 5
+    assert_equal "$output" \
+        'retrycap: 3 retries sent, 5 refused (budget: 5); the deepest call made 5 attempts'
 }
 
 @test "a run within a run has its own budget" {
     start_server 503
-    run -0 capped_run --retries-per-minute 0 --burst 2 -- \
+    run -1 capped_run --retries-per-minute 0 --burst 2 -- \
         sh -c 'for _ in 1 2; do "$@"; done' sh "$RETRYCAP" run -- \
-        "$PYTHON" "$SCRIPTS/repeat_request.py" 5 "$URL"
+        "$PROGRAMS/fetch" url="$URL" go=5
     assert_equal "$(requests)" 6
 }
 
 @test "a run within a run does not outlast the outer deadline" {
     start_server 503
-    run -0 capped_run --deadline 100ms -- sh -c 'sleep 0.2; "$@"' sh \
-        "$RETRYCAP" run --deadline 1h -- "$PYTHON" "$SCRIPTS/repeat_request.py" 5 "$URL"
+    run -1 capped_run --deadline 100ms -- sh -c 'sleep 0.2; "$@"' sh \
+        "$RETRYCAP" run --deadline 1h -- "$PROGRAMS/fetch" url="$URL" go=5
     assert_equal "$(requests)" 1
 }
 

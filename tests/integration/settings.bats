@@ -5,14 +5,14 @@ load helpers
 @test "the shim reads a file saved on Windows" {
     start_server 503
     printf '\xEF\xBB\xBF[RetryCap]\r\n  Retries_Per_Minute = "2" # low\r\n' >"$RETRYCAP_CONFIG"
-    run capped "$PYTHON" "$SCRIPTS/repeat_request.py" 6 "$URL"
+    run capped "$PROGRAMS/fetch" url="$URL" go=6
     assert_equal "$(requests)" 3
 }
 
 @test "a typo under a bare preload is named, and stops nothing" {
     start_server 503
     settings '[retrycap]' 'retries_per_minute = 1' 'brust = 4'
-    run -0 capped "$PYTHON" "$SCRIPTS/repeat_request.py" 6 "$URL"
+    run -1 capped "$PROGRAMS/fetch" url="$URL" go=6
     assert_contains "$output" "$RETRYCAP_CONFIG:3: unknown key \"brust\"; the nearest is burst"
     assert_equal "$(requests)" 6
 }
@@ -100,6 +100,8 @@ load helpers
     assert_contains "$output" '--log needs a value'
     run -2 "$RETRYCAP" check --burst
     assert_contains "$output" '--burst needs a value'
+    run -2 "$RETRYCAP" check --url a --url b
+    assert_contains "$output" '--url is given twice'
     run -2 "$RETRYCAP" run --strict
     assert_contains "$output" 'run needs a command'
     run -2 "$RETRYCAP" $'\e[2Jcafé'
