@@ -69,9 +69,10 @@ static bool write_report(const struct report *report, const char *const *given)
         write_json(stdout, report);
     else if (!given[OPTION_HTML])
         write_document(stdout, &terminal_medium, report);
-    /* main() reports a failure. */
-    fflush(stdout);
-    return true;
+    if (!fflush(stdout) && !ferror(stdout))
+        return true;
+    command_error("cannot write to standard output: %s", strerror(errno));
+    return false;
 }
 
 static bool make_report(struct report *report, const struct invocation *invocation)

@@ -1,12 +1,5 @@
 #include "reader.h"
 
-#include "fatal.h"
-
-#include <errno.h>
-#include <unistd.h>
-
-enum { READ_BYTES = 128 << 10 };
-
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 static const char record_start[] = "{\"v\":";
 
@@ -36,6 +29,13 @@ static void read_after_tear(struct reader *reader, const char *line, const char 
         read_record(reader, last, (size_t)(end - last));
 }
 
+void reader_skip(struct reader *reader, struct skip skip)
+{
+    if (reader->skipped < SKIPS_NAMED_MAX)
+        reader->skips[reader->skipped] = skip;
+    reader->skipped++;
+}
+
 static void read_line(struct reader *reader, const char *line, const char *end)
 {
     /* Files that were joined have a mark in the middle. */
@@ -53,10 +53,7 @@ static void read_line(struct reader *reader, const char *line, const char *end)
         reader->stop = STOP_NEWER_FORMAT;
     if (found == LINE_RECORD || found == LINE_NEWER)
         return;
-    if (reader->skipped < SKIPS_NAMED_MAX)
-        reader->skips[reader->skipped] =
-            (struct skip){reader->lines, found, reader->parser.bad_field};
-    reader->skipped++;
+    reader_skip(reader, (struct skip){reader->lines, found, reader->parser.bad_field});
     if (found == LINE_TORN)
         read_after_tear(reader, line, end);
 }
@@ -79,24 +76,6 @@ size_t reader_feed(struct reader *reader, const char *bytes, size_t length, bool
         used += line_length + (newline != NULL);
     }
     return used;
-}
-
-void reader_drain(struct reader *reader, int descriptor)
-{
-    char *buffer = allocated(malloc(LINE_BYTES_MAX + READ_BYTES));
-    size_t held = 0;
-    for (ssize_t got = 1; got && !reader->stop;) {
-        got = read(descriptor, buffer + held, READ_BYTES);
-        if (got < 0) {
-            reader->stop = errno == EINTR ? STOP_NONE : STOP_READ_ERROR;
-            continue;
-        }
-        held += (size_t)got;
-        size_t used = reader_feed(reader, buffer, held, !got);
-        held -= used;
-        memmove(buffer, buffer + used, held);
-    }
-    free(buffer);
 }
 
 void reader_open(struct reader *reader, void (*take)(void *context, const struct event *event),

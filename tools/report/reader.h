@@ -1,4 +1,4 @@
-/* Reads one log, from a file or from memory. It prints nothing and never ends the program. */
+/* Reads one log, from a file or from memory. It prints nothing. */
 #ifndef RETRYCAP_REPORT_READER_H
 #define RETRYCAP_REPORT_READER_H
 
@@ -34,7 +34,10 @@ void reader_close(struct reader *reader);
  * what follows the last newline is a line too. */
 size_t reader_feed(struct reader *reader, const char *bytes, size_t length, bool at_end);
 
-/* Reads to the end. After STOP_READ_ERROR, errno has the cause. */
+void reader_skip(struct reader *reader, struct skip skip);
+
+/* Reads to the end, and calls `take` on this thread only. After STOP_READ_ERROR, errno has the
+ * cause. */
 void reader_drain(struct reader *reader, int descriptor);
 
 #endif

@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+_Static_assert(sizeof(struct story) <= SORTER_ITEM_MAX, "the largest item that is sorted");
+
 struct report *report_new(bool list_all)
 {
     struct report *report = allocated(calloc(1, sizeof *report));

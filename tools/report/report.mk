@@ -1,4 +1,4 @@
-COMMAND_LIBS += -l:libyajl_s.a -lm
+COMMAND_LIBS += -l:libyajl_s.a -lm -pthread
 GENERATED += $(BUILD)/generated/page_css.inc
 OWN_CPPFLAGS += -I$(BUILD)/generated
 

@@ -6,7 +6,7 @@
 
 #include "base.h"
 
-enum { SORT_KEY_WORDS = 5, SORTER_ITEM_MAX = 2000, SORTER_MEMORY = 8 << 20, KEEP_ALL = 0 };
+enum { SORT_KEY_WORDS = 5, SORTER_ITEM_MAX = 4000, SORTER_MEMORY = 8 << 20, KEEP_ALL = 0 };
 
 struct sort_key {
     uint64_t words[SORT_KEY_WORDS]; /* most significant first; ascending */

@@ -76,7 +76,7 @@ void explain_verdict(const struct report *report, struct summary *summary)
              say_retries(totals->retries_sent).text, say_duration(totals->failed_ms).text,
              say_duration(totals->waiting_ms).text);
     if (totals->retries_refused)
-        say_more(detail, "; retrycap refused %s more", say_retries(totals->retries_refused).text);
+        say_more(detail, "; retrycap refused %s more", say_count(totals->retries_refused).text);
     say_more(detail, ". Retries saved %s, and %s given up. ", say_calls(totals->recovered).text,
              say_counted(totals->given_up, "was", "were").text);
     say_more(detail, "The %s settings would refuse %s of %s and put %s at risk.",
