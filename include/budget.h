@@ -10,6 +10,7 @@
 
 enum {
     BANKS_MAX = 2048,
+    SHELF_MAX = 32768,
     CALLS_MAX = 2048,
     SERIES_MAX = 2048,
     DESTINATIONS_MAX = 512,
@@ -113,6 +114,7 @@ struct section_budget {
 /* What `retrycap fleet` last learnt, for other subcommands and for its own next start. */
 struct fleet_board {
     _Atomic uint64_t running_until_ns;
+    _Atomic uint64_t server; /* a hash of Redis's address */
     _Atomic uint64_t heard_ns;
     _Atomic uint64_t heard_server_ms; /* the same moment on Redis's clock */
     _Atomic uint64_t terms_server_ms; /* when the rate and burst were set */
@@ -161,6 +163,7 @@ struct budget {
     _Atomic uint64_t section_keys[SECTION_BUDGETS_MAX];
     struct destination destinations[DESTINATIONS_MAX];
     struct bank banks[BANKS_MAX];
+    _Atomic uint64_t shelf[SHELF_MAX]; /* evicted banks: see shelf.c */
     struct call calls[CALLS_MAX];
     struct series series[SERIES_MAX];
     struct ancestry processes[PROCESSES_MAX];

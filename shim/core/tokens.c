@@ -87,8 +87,9 @@ static bool has_own_budget(const struct attempt *attempt)
 uint32_t tokens_earn(struct budget *budget, struct destination *destination,
                      const struct attempt *attempt)
 {
-    uint64_t limit = has_own_budget(attempt) ? (uint64_t)attempt->policy->burst * TOKEN
-                                             : bucket_terms(&budget->bucket).burst_milli;
+    uint64_t limit = bucket_terms(&budget->bucket).burst_milli;
+    if (has_own_budget(attempt))
+        limit = min_u64(limit, (uint64_t)attempt->policy->burst * TOKEN);
     uint32_t before = LOAD(destination->earned_milli);
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         uint32_t after =
