@@ -29,6 +29,13 @@ assert_same_report() {
     assert_same_report saved
     jq -cS '. + {host: {depth: 9, tags: [{v: 2}]}}' "$LOG" | sed 's|/|\\/|' | head -c -1 >shipped
     assert_same_report shipped
+    tr '\n' '\r' <"$LOG" >joined
+    assert_same_report joined
+}
+
+@test "a time in another zone is the same time" {
+    sed -e '1,3s/T08:00\([^Z]*\)Z/ 13:30\1+05:30/' -e '4s/Z"/+0000"/' "$LOG" >zoned
+    assert_same_report zoned
 }
 
 @test "a file that is named twice is counted once" {

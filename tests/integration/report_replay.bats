@@ -73,9 +73,9 @@ observing() {
 }
 
 @test "a success that was taken back is not at risk, and its series goes on" {
+    observing 'burst = 2'
     made_up 'attempt(0; 0; 1), (range(1; 5) as $depth | attempt(0; $depth; 100 * $depth) + success,
         attempt(0; $depth; 100 * $depth + 5) + {amends: true, duration_ms: 6}) | . + bare_connect' >"$LOG"
-    observing 'burst = 2'
     assert_figure '.replay | [.refused, .successes_at_risk]' '[2,0]' --replay "$RETRYCAP_CONFIG" "$LOG"
 }
 

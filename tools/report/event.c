@@ -28,8 +28,10 @@ static double number_of(const struct json_member *member)
 {
     uint64_t digits = 0;
     double scale = 0;
-    if (member->type != JSON_NUMBER || member->length > 18)
-        return member->type == JSON_NUMBER ? strtod(member->text, NULL) : NAN;
+    if (member->type != JSON_NUMBER)
+        return NAN;
+    if (member->length > 18)
+        return strtod(member->text, NULL);
     for (size_t at = 0; at < member->length; at++) {
         char letter = member->text[at];
         if (is_digit(letter)) {
@@ -83,7 +85,8 @@ static bool read_minute(struct event_parser *parser, const char *text)
     char minute[sizeof parser->minute + 1] = "";
     struct tm parts = {0};
     memcpy(minute, text, sizeof parser->minute);
-    const char *end = strptime(minute, "%Y-%m-%dT%H:%M", &parts);
+    const char *end =
+        strptime(minute, minute[10] == ' ' ? "%Y-%m-%d %H:%M" : "%Y-%m-%dT%H:%M", &parts);
     if (end != minute + sizeof parser->minute || parts.tm_year < 70 ||
         parts.tm_year > YEAR_MAX - 1900)
         return false;
@@ -92,23 +95,36 @@ static bool read_minute(struct event_parser *parser, const char *text)
     return true;
 }
 
+/* The shim writes UTC, but a log shipper may have changed that. */
+static bool apply_zone(const char *text, size_t length, uint64_t *time_ns)
+{
+    char zone[sizeof "+00:00"] = "";
+    struct tm parts = {0};
+    if (length == 1 || length >= sizeof zone)
+        return length == 1 && text[0] == 'Z';
+    memcpy(zone, text, length);
+    if (strptime(zone, "%z", &parts) != zone + length)
+        return false;
+    int64_t offset_ns = parts.tm_gmtoff * (int64_t)SECOND_NS;
+    *time_ns -= (uint64_t)offset_ns;
+    return (int64_t)*time_ns >= 0;
+}
+
 static bool read_time(struct event_parser *parser, const struct json_member *member,
                       uint64_t *value)
 {
     const char *text = member->text;
-    if (member->length < sizeof "2027-01-04T09:30:01Z" - 1 || text[member->length - 1] != 'Z' ||
-        text[16] != ':' || (text[19] != '.' && member->length > 20))
+    size_t at = strlen("2027-01-04T09:30:01");
+    if (member->length <= at || text[16] != ':' || !is_digit(text[17]) || !is_digit(text[18]))
         return false;
     if (memcmp(text, parser->minute, sizeof parser->minute) != 0 && !read_minute(parser, text))
         return false;
-    *value = parser->minute_ns;
-    uint64_t unit_ns = 10 * SECOND_NS;
-    for (size_t at = 17; at + 1 < member->length; at += at == 18 ? 2 : 1, unit_ns /= 10) {
-        if (!is_digit(text[at]))
-            return false;
-        *value += unit_ns * (uint64_t)(text[at] - '0');
-    }
-    return true;
+    *value = parser->minute_ns + (uint64_t)((text[17] - '0') * 10 + text[18] - '0') * SECOND_NS;
+    if (text[at] == '.')
+        for (uint64_t unit_ns = SECOND_NS / 10; ++at < member->length && is_digit(text[at]);
+             unit_ns /= 10)
+            *value += unit_ns * (uint64_t)(text[at] - '0');
+    return apply_zone(text + at, member->length - at, value);
 }
 
 static bool add_text(struct event *event, unsigned which, size_t length_max,

@@ -19,14 +19,26 @@ static enum line read_record(struct reader *reader, const char *line, size_t len
     return found;
 }
 
-/* A torn line has no newline, so the record that was appended next stands on the same line. */
-static void read_after_tear(struct reader *reader, const char *line, const char *end)
+static const char *trimmed_end(const char *line, const char *end)
 {
-    const char *last = NULL;
-    while ((line = memmem(line + 1, (size_t)(end - line - 1), record_start, strlen(record_start))))
-        last = line;
-    if (last)
-        read_record(reader, last, (size_t)(end - last));
+    while (line < end && is_blank(end[-1]))
+        end--;
+    return end;
+}
+
+/* A torn line has no newline, so the record that was appended next stands on the same line. */
+static enum line read_pieces(struct reader *reader, const char *line, const char *end)
+{
+    enum line worst = LINE_RECORD;
+    while (line < end) {
+        const char *next =
+            memmem(line + 1, (size_t)(end - line - 1), record_start, strlen(record_start));
+        next = next ? next : end;
+        if (read_record(reader, line, (size_t)(trimmed_end(line, next) - line)) != LINE_RECORD)
+            worst = LINE_TORN;
+        line = next;
+    }
+    return worst;
 }
 
 void reader_skip(struct reader *reader, struct skip skip)
@@ -43,19 +55,17 @@ static void read_line(struct reader *reader, const char *line, const char *end)
         line += 3;
     while (line < end && is_blank(line[0]))
         line++;
-    while (line < end && is_blank(end[-1]))
-        end--;
+    end = trimmed_end(line, end);
     if (line == end)
         return;
 
     enum line found = read_record(reader, line, (size_t)(end - line));
+    if (found == LINE_TORN)
+        found = read_pieces(reader, line, end);
     if (found == LINE_NEWER)
         reader->stop = STOP_NEWER_FORMAT;
-    if (found == LINE_RECORD || found == LINE_NEWER)
-        return;
-    reader_skip(reader, (struct skip){reader->lines, found, reader->parser.bad_field});
-    if (found == LINE_TORN)
-        read_after_tear(reader, line, end);
+    else if (found != LINE_RECORD)
+        reader_skip(reader, (struct skip){reader->lines, found, reader->parser.bad_field});
 }
 
 size_t reader_feed(struct reader *reader, const char *bytes, size_t length, bool at_end)

@@ -93,6 +93,8 @@ static struct result result_of(const struct event *event)
     return (struct result){.outcome = event_was_sent(event) ? logged->outcome : assumed,
                            .error = logged->error,
                            .status = logged->status,
+                           .provisional =
+                               event->kind == KIND_CONNECT && outcome_is_good(logged->outcome),
                            .retry_after_ns = logged->retry_after_ns};
 }
 
