@@ -123,6 +123,13 @@ bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_
     return false;
 }
 
+void bank_refund(struct budget *budget, const struct attempt *attempt)
+{
+    struct bank *bank = bank_find(budget, attempt->call);
+    if (bank)
+        ADD(bank->balance, 1);
+}
+
 bool bank_expects_fallback(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
 {
     const struct bank *bank = bank_live(budget, attempt, now_ns);

@@ -122,6 +122,10 @@ static void count_refusal(const struct hearing *hearing)
     if (!verdict->repeats_errno)
         verdict->repeats_errno = (int)LOAD(destination->error_number);
     waits_end_turn(destination, hearing->attempt);
+    if (verdict->payer == PAYER_BANK) {
+        bank_refund(hearing->core->budget, hearing->attempt);
+        verdict->payer = PAYER_NONE;
+    }
 }
 
 /* An attempt that observe mode lets through leaves the state as a refusal would have. */

@@ -46,6 +46,7 @@ uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool
                       uint64_t now_ns);
 void bank_undo(struct budget *budget, const struct attempt *attempt);
 bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);
+void bank_refund(struct budget *budget, const struct attempt *attempt);
 bool bank_expects_fallback(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);
 
 /* call.c: calls that have failed */

@@ -2,7 +2,7 @@
 
 typedef uint64_t __attribute__((may_alias)) shared_word;
 
-enum { HEAVIEST = 64 };
+enum { STORMING = 4, HEAVIEST = 64 };
 
 void shared_clear(void *shared, size_t size)
 {
@@ -23,16 +23,18 @@ static struct usage *usage_at(struct table table, size_t slot)
     return (struct usage *)((char *)table.entries + slot * table.entry_size);
 }
 
-/* Entries that have been repeated are safe from any flood of one-offs, as long as they fill no more
- * than half of the set. Past that they compete by idle time over repeats, or else calls that were
- * retried once and given up would keep every new failure out. */
+/* Entries that have been repeated are safe from any flood of one-offs, and storms from any flood of
+ * short retries, as long as they fill no more than half of the set. Past that they compete by idle
+ * time over repeats, or else calls that were given up would keep every new failure out. */
 static size_t least_missed(struct table table, size_t first, uint64_t now_ns)
 {
-    size_t repeated = 0;
+    size_t repeated = 0, storming = 0;
     for (size_t slot = first; slot < first + TABLE_WAYS; slot++) {
         if (!LOAD(table.keys[slot]))
             return slot;
-        repeated += LOAD(usage_at(table, slot)->repeats) > 0;
+        uint32_t repeats = LOAD(usage_at(table, slot)->repeats);
+        repeated += repeats > 0;
+        storming += repeats >= STORMING;
     }
 
     size_t victim = first;
@@ -42,7 +44,7 @@ static size_t least_missed(struct table table, size_t first, uint64_t now_ns)
         uint64_t repeats = LOAD(usage_at(table, slot)->repeats);
         if (!seen_ns)
             return slot;
-        if (repeats && repeated <= TABLE_WAYS / 2)
+        if (repeats && (repeats >= STORMING ? storming : repeated) <= TABLE_WAYS / 2)
             continue;
         uint64_t staleness = 1 + excess(now_ns, seen_ns) / min_u64(1 + repeats, HEAVIEST);
         if (staleness > stalest) {

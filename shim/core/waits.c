@@ -6,15 +6,24 @@
  * is back. */
 #include "parts.h"
 
-enum { CALLERS_BITS = 16, CALLERS_MAX = (1 << CALLERS_BITS) - 1, JITTER_SHARE = 5 };
+/* A group is one word. From the top: its time and its grace, in milliseconds, and its callers. */
+enum { GRACE_BITS = 6, CALLERS_BITS = 16, CALLERS_MAX = (1 << CALLERS_BITS) - 1 };
 
 /* A client's timer may fire early, and may have started before retrycap saw the reply. */
-#define GRACE_NS (50 * MS_NS)
+enum { GRACE_MS = 49, GRACE_SHARE = 10, JITTER_SHARE = 5 };
+
 #define TURN_POLL_NS (2 * MS_NS)
 
 static uint64_t group_time_ns(uint64_t group)
 {
-    return (group >> CALLERS_BITS) * MS_NS;
+    return (group >> CALLERS_BITS >> GRACE_BITS) * MS_NS;
+}
+
+/* How long until the group's time; 0 from its grace on. */
+static uint64_t group_early_ns(uint64_t group, uint64_t now_ns)
+{
+    uint64_t early_ns = excess(group_time_ns(group), now_ns);
+    return early_ns > (group >> CALLERS_BITS) % (1 << GRACE_BITS) * MS_NS ? early_ns : 0;
 }
 
 static uint64_t group_callers(uint64_t group)
@@ -24,16 +33,16 @@ static uint64_t group_callers(uint64_t group)
 
 void waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint64_t now_ns)
 {
-    uint64_t time_ns = now_ns + retry_after_ns - min_u64(GRACE_NS - MS_NS, retry_after_ns / 10);
+    uint64_t told = (now_ns + retry_after_ns) / MS_NS << GRACE_BITS |
+                    min_u64(GRACE_MS, retry_after_ns / GRACE_SHARE / MS_NS);
     uint64_t first = LOAD(series->told[0]);
     _Atomic uint64_t *joined =
-        &series->told[group_callers(first) && group_time_ns(first) <= now_ns];
+        &series->told[group_callers(first) && !group_early_ns(first, now_ns)];
     uint64_t group = LOAD(*joined);
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         uint64_t callers = group_callers(group);
-        uint64_t earliest_ns = callers ? min_u64(time_ns, group_time_ns(group)) : time_ns;
-        if (CAS(*joined, &group,
-                earliest_ns / MS_NS << CALLERS_BITS | min_u64(callers + 1, CALLERS_MAX)))
+        uint64_t earliest = callers ? min_u64(told, group >> CALLERS_BITS) : told;
+        if (CAS(*joined, &group, earliest << CALLERS_BITS | min_u64(callers + 1, CALLERS_MAX)))
             return;
     }
 }
@@ -78,9 +87,10 @@ void waits_plan(struct hearing *hearing)
     if (!hearing->series || !hearing->rank || hearing->free_resend)
         return;
     if (hearing->policy->retry_after == RETRY_AFTER_HONOR)
-        hearing->early_ns = excess(group_time_ns(LOAD(hearing->series->told[0])), hearing->now_ns);
+        hearing->early_ns = group_early_ns(LOAD(hearing->series->told[0]), hearing->now_ns);
 
-    uint64_t required_ns = hearing->early_ns ? hearing->early_ns + GRACE_NS : 0;
+    /* The time was rounded down. */
+    uint64_t required_ns = hearing->early_ns ? hearing->early_ns + MS_NS : 0;
     uint64_t longest_ns = longest_wait_ns(hearing, required_ns);
     uint64_t jitter_ns = min_u64(hearing->early_ns / JITTER_SHARE, longest_ns - required_ns);
     hearing->wait_ns = max_u64(required_ns + random_below(hearing->core->budget, jitter_ns),
