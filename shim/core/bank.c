@@ -5,7 +5,6 @@
 
 enum {
     BANK_WAYS = 4, /* every healthy call comes here, so the set is small and evicts by age alone */
-    SMALL_BANK = 8,
     SECONDS_BANKED = 3,
     HELD_SHARE = 4,
 };
@@ -22,21 +21,43 @@ static struct bank *bank_live(struct budget *budget, const struct attempt *attem
     return bank && excess(now_ns, LOAD(bank->banked_ns)) < attempt->policy->window_ns ? bank : NULL;
 }
 
-static struct bank *bank_open(struct budget *budget, uint64_t call, uint64_t now_ns)
+/* The slot that has gone longest without a success, if large banks are `credit_ns` younger. */
+static inline size_t idlest(const struct budget *budget, uint64_t call, uint64_t credit_ns)
 {
     size_t first = table_set(BANKS_MAX, BANK_WAYS, call);
-    size_t slot = table_search(budget->bank_keys, BANKS_MAX, BANK_WAYS, call);
-    if (slot == NO_SLOT) {
-        uint64_t oldest_ns = NEVER;
-        slot = first;
-        for (size_t way = first; way < first + BANK_WAYS; way++) {
-            uint64_t banked_ns = LOAD(budget->banks[way].banked_ns);
-            if (banked_ns < oldest_ns) {
-                oldest_ns = banked_ns;
-                slot = way;
-            }
+    size_t slot = first;
+    uint64_t oldest_ns = NEVER;
+    for (size_t way = first; way < first + BANK_WAYS; way++) {
+        uint64_t banked_ns = LOAD(budget->banks[way].banked_ns);
+        if (credit_ns && LOAD(budget->banks[way].peak) > SMALL_BANK)
+            banked_ns += credit_ns;
+        if (banked_ns < oldest_ns) {
+            oldest_ns = banked_ns;
+            slot = way;
         }
-        STORE(budget->bank_keys[slot], call);
+    }
+    return slot;
+}
+
+/* While calls are failing, a large bank with no fresh success may be in use, and a small one may be
+ * needed later. A program that sees no failures pays neither time nor memory for that. */
+COLD static size_t make_room(struct budget *budget, const struct attempt *attempt)
+{
+    size_t slot = idlest(budget, attempt->call, SECONDS_BANKED * SECOND_NS);
+    const struct bank *bank = &budget->banks[slot];
+    struct shelved shelved = {LOAD(bank->banked_ns), LOAD(bank->balance)};
+    if (shelved.balance)
+        shelf_put(budget, LOAD(budget->bank_keys[slot]), shelved, attempt->policy->window_ns);
+    return slot;
+}
+
+static struct bank *bank_open(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    size_t slot = table_search(budget->bank_keys, BANKS_MAX, BANK_WAYS, attempt->call);
+    if (slot == NO_SLOT) {
+        slot = LIKELY(now_ns > LOAD(budget->failing_until_ns)) ? idlest(budget, attempt->call, 0)
+                                                               : make_room(budget, attempt);
+        STORE(budget->bank_keys[slot], attempt->call);
     }
     struct bank *bank = &budget->banks[slot];
     STORE(bank->balance, 0);
@@ -80,7 +101,7 @@ uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool
 {
     struct bank *bank = bank_live(budget, attempt, now_ns);
     if (!bank)
-        bank = bank_open(budget, attempt->call, now_ns);
+        bank = bank_open(budget, attempt, now_ns);
     uint64_t deposit = attempt->policy->free_repeats;
     uint64_t limit = max_u64(SMALL_BANK, SECONDS_BANKED * count_success(bank, now_ns));
     uint32_t before = LOAD(bank->balance);
@@ -110,9 +131,27 @@ void bank_undo(struct budget *budget, const struct attempt *attempt)
     STORE(bank->this_second, (uint32_t)excess(LOAD(bank->this_second), 1));
 }
 
-bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+/* The call's bank, with whatever it had on the shelf; or NULL. */
+static struct bank *bank_recall(struct budget *budget, const struct attempt *attempt,
+                                uint64_t now_ns)
 {
     struct bank *bank = bank_live(budget, attempt, now_ns);
+    struct shelved shelved = shelf_take(budget, attempt->call);
+    if (!shelved.balance || excess(now_ns, shelved.banked_ns) >= attempt->policy->window_ns)
+        return bank;
+    if (!bank) {
+        bank = bank_open(budget, attempt, now_ns);
+        STORE(bank->banked_ns, shelved.banked_ns);
+        STORE(bank->peak, 0);
+        STORE(bank->falls_back, false);
+    }
+    ADD(bank->balance, (uint32_t)min_u64(shelved.balance, excess(SMALL_BANK, LOAD(bank->balance))));
+    return bank;
+}
+
+bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct bank *bank = bank_recall(budget, attempt, now_ns);
     if (!bank || !attempt->policy->free_repeats)
         return false;
     uint64_t floor = held_back(bank, now_ns);

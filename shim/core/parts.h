@@ -42,12 +42,21 @@ static inline struct destination *destination_of(struct core *core, struct attem
 }
 
 /* bank.c: free repeats */
+enum { SMALL_BANK = 8 };
 uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool fell_back,
                       uint64_t now_ns);
 void bank_undo(struct budget *budget, const struct attempt *attempt);
 bool bank_withdraw(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);
 void bank_refund(struct budget *budget, const struct attempt *attempt);
 bool bank_expects_fallback(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);
+
+/* shelf.c: banks that were evicted */
+struct shelved {
+    uint64_t banked_ns;
+    uint64_t balance;
+};
+void shelf_put(struct budget *budget, uint64_t call, struct shelved bank, uint64_t window_ns);
+struct shelved shelf_take(struct budget *budget, uint64_t call);
 
 /* call.c: calls that have failed */
 struct call *call_look_up(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);
