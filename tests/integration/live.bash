@@ -13,13 +13,13 @@ storm() {
 }
 
 # idle_run [FLAGS]: a run, with $PID, that tries a call 10 times once the file "go" exists, then
-# makes "done", and lives until there is an "end" or the test is over.
+# makes "tried", and lives until there is an "end" or the test is over.
 idle_run() {
     # shellcheck disable=SC2016
     background "$RETRYCAP" run --log off "$@" -- "${SHELL_FOR_RUN:-sh}" -c '
         touch "started.$PPID"
         while [ ! -e end ] && kill -0 "$PPID"; do
-            if [ -e go ]; then rm go; "$@"; touch done; fi
+            if [ -e go ]; then rm go; "$@"; touch tried; fi
             sleep 0.05
         done' - "$FETCH" url="${URL:-}/run" go=10 >/dev/null 2>&1
     wait_until test -e "started.$PID"

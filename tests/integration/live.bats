@@ -55,7 +55,7 @@ load live
     start_server 503
     idle_run --retries-per-minute 0 --burst 2
     touch go
-    wait_until test -e done
+    wait_until test -e tried
     assert_equal "$(shown '.budgets[] | [.scope, .totals.retries_sent, .runs[0].pid,
         .runs[0].program, .runs[0].max_depth]')" "[\"run\",2,$PID,\"sh\",9]"
     kill -KILL "$PID"
@@ -143,10 +143,10 @@ with open(sys.argv[1], "r+b") as state:
     state.write(random.Random(sys.argv[2]).randbytes(size - 24))' "$file" "$seed"
         before=$(cksum <"$file")
         is_shown '.budgets[0].destinations | length > 400'
-        "$RETRYCAP" status --prometheus >metrics
-        promtool check metrics <metrics
+        "$RETRYCAP" status --prometheus >samples
+        promtool check metrics <samples
         "$RETRYCAP" status --all --interval 1ms >text
-        run -1 env LC_ALL=C grep -q '[^ -~]' text metrics
+        run -1 env LC_ALL=C grep -q '[^ -~]' text samples
         assert_equal "$(cksum <"$file")" "$before"
     done
 }

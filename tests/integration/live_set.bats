@@ -37,7 +37,7 @@ has_requests() {
     run -0 "$RETRYCAP" set "$PID" mode=enforce
     run -0 "$RETRYCAP" set "$(shown '.budgets[0].name[:6]')" --retries-per-minute 0 --burst 2
     touch go
-    wait_until test -e done
+    wait_until test -e tried
     assert_requests 3
 }
 
