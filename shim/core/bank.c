@@ -127,7 +127,10 @@ void bank_undo(struct budget *budget, const struct attempt *attempt)
     struct bank *bank = bank_find(budget, attempt->call);
     if (!bank || !attempt->banked)
         return;
-    STORE(bank->balance, (uint32_t)excess(LOAD(bank->balance), attempt->banked));
+    uint32_t balance = LOAD(bank->balance);
+    for (int tries = 0; tries < CAS_TRIES; tries++)
+        if (CAS(bank->balance, &balance, (uint32_t)excess(balance, attempt->banked)))
+            break;
     STORE(bank->this_second, (uint32_t)excess(LOAD(bank->this_second), 1));
 }
 
