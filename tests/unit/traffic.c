@@ -192,9 +192,14 @@ struct played traffic_play(const struct traffic *traffic)
     return run(traffic, false);
 }
 
+uint64_t traffic_bare(const struct traffic *traffic)
+{
+    return run(traffic, true).successes;
+}
+
 double traffic_kept(const struct traffic *traffic)
 {
     sim_start("mode = enforce");
     struct played capped = run(traffic, false);
-    return capped.refusals ? (double)capped.successes / (double)run(traffic, true).successes : 1;
+    return capped.refusals ? (double)capped.successes / (double)traffic_bare(traffic) : 1;
 }

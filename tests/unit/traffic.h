@@ -40,6 +40,9 @@ struct played {
 /* Call sim_start() first. */
 struct played traffic_play(const struct traffic *traffic);
 
+/* Its successes without retrycap. */
+uint64_t traffic_bare(const struct traffic *traffic);
+
 /* The share of its successes that the program keeps under default settings. */
 double traffic_kept(const struct traffic *traffic);
 
