@@ -68,6 +68,9 @@ $(BUILD)/preload/%.o: %.c | $(BUILD)/shim.headers
 	@mkdir -p $(@D)
 	$(COMPILE) $(LTO) $(NO_FORTIFY) -c $< -o $@
 
+# This hook must end in a jump, or the host's RUNPATH is lost.
+$(BUILD)/preload/shim/hooks/dlopen.o: LTO := -O2 -foptimize-sibling-calls -fno-lto -fno-sanitize=all
+
 $(BUILD)/llhttp/%.o: $(LLHTTP_SOURCE)/%.c | $(BUILD)/shim.headers
 	@mkdir -p $(@D)
 	$(COMPILE) -w -c $< -o $@

@@ -86,7 +86,8 @@ struct place {
     uint8_t kind;
 };
 
-/* What an attempt is at, for people. The path has no query, and is redacted only when logged. */
+/* What an attempt is at, for people. The path is the start of what follows the host, query
+ * and all: it is redacted only when it is logged. */
 struct subject {
     struct place place;
     char method[METHOD_SIZE];

@@ -143,4 +143,8 @@ struct result classify_reply(const struct policy *policy, const struct reply *re
 /* An error of connect(), or of a connection on which the peer has not yet sent anything. */
 struct result classify_errno(int error_number);
 
+/* An attempt that the program gave up on before any reply. Within a second that is a cancellation,
+ * which says nothing of the server. */
+struct result classify_abandonment(uint64_t waited_ns, bool sent);
+
 #endif

@@ -25,6 +25,7 @@ struct state {
     uint64_t boot;              /* a hash of the boot id: times mean nothing after a reboot */
     uint32_t pid;               /* of `retrycap run`; else 0 */
     char program[PROGRAM_SIZE]; /* what it runs; may lack a NUL */
+    char joined[NAME_SIZE];     /* the named budget that a run draws on; may lack a NUL */
     struct run run;
     struct budget budget;
     struct ledger ledger;

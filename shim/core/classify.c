@@ -54,3 +54,11 @@ struct result classify_errno(int error_number)
                                    .error_number = (uint16_t)errors[i].repeated};
     return (struct result){.outcome = OUTCOME_UNKNOWN};
 }
+
+struct result classify_abandonment(uint64_t waited_ns, bool sent)
+{
+    if (waited_ns < SECOND_NS)
+        return (struct result){.outcome = OUTCOME_UNKNOWN};
+    return (struct result){.outcome = sent ? OUTCOME_AMBIGUOUS : OUTCOME_TRANSIENT,
+                           .error = ERROR_ABANDONED};
+}

@@ -1,0 +1,156 @@
+/* Describes the request that a handle will send. */
+#include "transfer.h"
+
+#include "hash.h"
+
+#include <string.h>
+
+void request_aim_port(struct transfer *transfer)
+{
+    const struct shadow *shadow = &transfer->shadow;
+    struct place place = transfer->attempt.subject.place;
+    if (shadow->aimed)
+        core_aim(&host.core, &transfer->attempt, KIND_REQUEST, place.host, strlen(place.host),
+                 shadow->port ? shadow->port : shadow->url_port);
+}
+
+/* Returns the length of what comes before the path. */
+__attribute__((noinline)) static size_t aim(struct transfer *transfer, struct slice text)
+{
+    struct shadow *shadow = &transfer->shadow;
+    struct url url;
+    shadow->aimed = url_parse(text, &url);
+    shadow->origin_length = 0;
+    if (!shadow->aimed)
+        return text.length;
+    shadow->is_http = url.is_http;
+    shadow->url_port = url.port;
+    core_aim(&host.core, &transfer->attempt, KIND_REQUEST, url.host.bytes, url.host.length,
+             shadow->port ? shadow->port : url.port);
+    if (url.origin_length < ORIGIN_SIZE && text.bytes[url.origin_length] == '/') {
+        shadow->origin_length = (uint8_t)(url.origin_length + 1);
+        memcpy(shadow->origin, text.bytes, shadow->origin_length);
+    }
+    return url.origin_length;
+}
+
+COLD static uint64_t hash_without_query(struct slice url)
+{
+    size_t length = 0;
+    while (length < url.length && url.bytes[length] != '?' && url.bytes[length] != '#')
+        length++;
+    return hash_bytes(url.bytes, length);
+}
+
+/* Most programs set the same URL again, or another on the same origin. */
+void request_set_url(struct transfer *transfer, const char *url)
+{
+    struct shadow *shadow = &transfer->shadow;
+    struct slice text = {url ? url : "", url ? strlen(url) : 0};
+    uint64_t hash = hash_bytes(text.bytes, text.length);
+    if (hash == shadow->url_hash)
+        return;
+    size_t known = shadow->origin_length;
+    bool same_origin = known && known <= text.length && !memcmp(text.bytes, shadow->origin, known);
+    size_t path_at = same_origin ? known - 1 : aim(transfer, text);
+    size_t kept = min_u64(text.length - path_at, URL_PATH_SIZE - 1);
+    memcpy(transfer->attempt.subject.path, text.bytes + path_at, kept);
+    transfer->attempt.subject.path[kept] = '\0';
+    shadow->url_hash = hash;
+    bool by_path = shadow->aimed && transfer->attempt.policy->match == MATCH_PATH;
+    shadow->url_identity = UNLIKELY(by_path) ? hash_without_query(text) : hash;
+}
+
+/* A URL handle beats CURLOPT_URL, and changes without a setopt. */
+static void read_url_handle(struct transfer *transfer)
+{
+    char *url = NULL;
+    REAL(transfer->curl, curl_url_get)(transfer->shadow.url_handle, CURLUPART_URL, &url, 0);
+    request_set_url(transfer, url);
+    REAL(transfer->curl, curl_free)(url);
+}
+
+static void note_method(struct transfer *transfer, const char *method)
+{
+    transfer->shadow.method_identity =
+        request_note_method(&transfer->attempt, (struct slice){method, strlen(method)});
+}
+
+void request_set_custom_method(struct transfer *transfer, const char *method)
+{
+    transfer->shadow.has_custom_method = method;
+    transfer->shadow.method_noted = false;
+    if (method)
+        note_method(transfer, method);
+}
+
+static void note_usual_method(struct transfer *transfer)
+{
+    static const char names[][5] = {"GET", "HEAD", "PUT", "POST", "POST", "POST"};
+    if (!transfer->shadow.has_custom_method)
+        note_method(transfer, names[transfer->shadow.method]);
+    transfer->shadow.method_noted = true;
+}
+
+/* The list is the program's, and may change between transfers without a setopt. */
+static void note_headers(struct facts *facts, const struct curl_slist *line)
+{
+    for (; line; line = line->next) {
+        const char *colon = line->data ? strchr(line->data, ':') : NULL;
+        const struct known_header *header =
+            colon ? header_named((struct slice){line->data, (size_t)(colon - line->data)}) : NULL;
+        if (!header)
+            continue;
+        struct slice value = slice_trimmed((struct slice){colon + 1, strlen(colon + 1)});
+        request_note_header(facts, header, value, hash_bytes(value.bytes, value.length));
+    }
+}
+
+struct body fields_body(const char *fields, curl_off_t size)
+{
+    return (struct body){hash_bytes(fields, size < 0 ? strlen(fields) : (size_t)size), true};
+}
+
+static struct body body_of(const struct shadow *shadow)
+{
+    if (shadow->uploads || shadow->method == METHOD_PUT || !shadow->is_http)
+        return (struct body){.known = !shadow->upload_size};
+    if (shadow->method == METHOD_FORM)
+        return form_body(shadow->form);
+    if (shadow->method == METHOD_MIME)
+        return shadow->mime ? mime_body(shadow->mime) : shadow->copied_body;
+    if (shadow->fields || !shadow->fields_size)
+        return fields_body(shadow->fields ? shadow->fields : "", shadow->fields_size);
+    return shadow->copied_body;
+}
+
+/* Where the content is unknown, only the same handle, untouched, repeats a call. */
+static uint64_t body_identity(const struct transfer *transfer)
+{
+    if (transfer->attempt.policy->match == MATCH_PATH)
+        return 0;
+    struct body body = body_of(&transfer->shadow);
+    return hash_pair(body.hash, body.known ? 0 : transfer->touches + host.core.process);
+}
+
+bool request_describe(struct transfer *transfer)
+{
+    struct shadow *shadow = &transfer->shadow;
+    struct facts *facts = &transfer->attempt.facts;
+    if (UNLIKELY(shadow->url_handle))
+        read_url_handle(transfer);
+    if (UNLIKELY(!shadow->aimed || core_mode(&host.core, &transfer->attempt) == MODE_OFF))
+        return false;
+    if (UNLIKELY(!shadow->method_noted))
+        note_usual_method(transfer);
+
+    facts->identity = shadow->url_identity + shadow->method_identity + shadow->options_identity +
+                      shadow->connect_only;
+    facts->idempotency_key = 0;
+    facts->declared_retries = 0;
+    if (shadow->headers && shadow->is_http)
+        note_headers(facts, shadow->headers);
+    if (shadow->method >= METHOD_PUT && !shadow->connect_only)
+        facts->identity += body_identity(transfer);
+    return true;
+}

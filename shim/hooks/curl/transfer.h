@@ -1,0 +1,140 @@
+/* What the shim keeps for an easy handle. libcurl cannot say what a handle will send, so the
+ * options that decide it are shadowed. */
+#ifndef RETRYCAP_CURL_TRANSFER_H
+#define RETRYCAP_CURL_TRANSFER_H
+
+#include "api.h"
+#include "http.h"
+#include "registry.h"
+
+enum { ORIGIN_SIZE = 96, IDENTIFYING_OPTIONS = 28 };
+
+union option_value {
+    long number;
+    curl_off_t offset;
+    void *pointer;
+    void (*function)(void);
+};
+
+struct body {
+    uint64_t hash; /* of as much as can be seen */
+    bool known;    /* none of it comes from a callback or a file */
+};
+
+struct shadow {
+    bool aimed; /* there is a URL, and it names a host */
+    bool is_http;
+    bool method_noted;
+    bool has_custom_method;
+    bool uploads; /* some versions keep CURLOPT_UPLOAD apart from the method */
+    bool connect_only;
+    enum method {
+        METHOD_GET,
+        METHOD_HEAD,
+        METHOD_PUT,
+        METHOD_POST,
+        METHOD_FORM,
+        METHOD_MIME
+    } method;
+    uint16_t url_port;
+    uint16_t port;
+    uint8_t origin_length;
+    char origin[ORIGIN_SIZE];
+    uint64_t url_hash;
+    CURLU *url_handle;
+
+    /* Parts of the identity. */
+    uint64_t url_identity;
+    uint64_t method_identity;
+    uint64_t options_identity; /* the sum of `options` */
+    uint64_t options[IDENTIFYING_OPTIONS];
+    const struct curl_slist *headers;
+
+    const char *fields;
+    curl_off_t fields_size; /* -1: up to the NUL */
+    curl_off_t upload_size;
+    struct body copied_body; /* fields or parts that libcurl has copied */
+    const struct curl_httppost *form;
+    const curl_mime *mime;
+
+    /* The program's own values of options that the shim sets too. */
+    char *error_buffer;
+    long timeout_ms;
+    long protocols;
+    char *protocols_text; /* owned; set after `protocols` */
+    curl_prereq_callback prereq;
+    void *prereq_data;
+    curl_sockopt_callback sockopt;
+    void *sockopt_data;
+};
+
+struct transfer {
+    CURL *easy;
+    const struct library *curl;
+    enum phase { PHASE_IDLE, PHASE_EASY, PHASE_MULTI } phase;
+    enum standing {
+        STANDING_UNWATCHED,
+        STANDING_UNJUDGED, /* its options may still change, so it is judged when it starts */
+        STANDING_SENT,
+        STANDING_REFUSED,
+        STANDING_RESEND_REFUSED,
+    } standing;
+    bool barred;      /* its protocol list is empty, and must be put back */
+    bool hurried;     /* its time-out is shorter by the time that it was held back */
+    bool sets_late;   /* the program sets options after adding it to a multi handle */
+    bool sees_sends;  /* this libcurl has CURLOPT_PREREQFUNCTION */
+    bool dialled;     /* it has opened a socket */
+    bool undelivered; /* its connection was already closed when it sent */
+    uint32_t sends;
+    long redirects;
+    uint64_t touches;         /* differs between handles, and after any setopt */
+    uint64_t failed_identity; /* of its last attempt, unless that succeeded */
+    struct shadow shadow;
+    struct attempt attempt;
+};
+
+extern struct registry transfers;
+
+static inline struct transfer *transfer_find(const CURL *easy)
+{
+    return registry_get(&transfers, easy);
+}
+
+/* transfer.c: the story of one attempt. Ending returns the code that the program is to see. */
+void transfer_begin(struct transfer *transfer, enum phase phase);
+CURLcode transfer_end(struct transfer *transfer, CURLcode code);
+void transfer_abandon(struct transfer *transfer);
+void transfer_reconsider(struct transfer *transfer);
+bool transfer_may_start(struct transfer *transfer);
+
+/* options.c. shadow_option() follows a setopt that libcurl has answered with `code`. */
+void shadow_reset(struct shadow *shadow);
+void shadow_option(struct transfer *transfer, CURLoption option, union option_value value,
+                   CURLcode code);
+
+/* request.c. request_describe() fills in the facts; false if there is nothing to watch. */
+void request_set_url(struct transfer *transfer, const char *url);
+void request_aim_port(struct transfer *transfer);
+void request_set_custom_method(struct transfer *transfer, const char *method);
+struct body fields_body(const char *fields, curl_off_t size);
+bool request_describe(struct transfer *transfer);
+
+/* mime.c */
+struct body mime_body(const curl_mime *mime);
+struct body form_body(const struct curl_httppost *form);
+
+/* outcome.c */
+struct result outcome_of_code(const struct transfer *transfer, CURLcode code);
+struct result outcome_of_abandonment(const struct transfer *transfer);
+
+/* callbacks.c. The shim's callbacks call the program's, which stay in the shadow. */
+void callbacks_install(struct transfer *transfer);
+void callbacks_restore(const struct transfer *transfer, CURL *easy);
+bool callbacks_intercept(struct transfer *transfer, CURLoption option, union option_value value);
+
+/* refusal.c */
+void refusal_bar(struct transfer *transfer);
+void refusal_lift(const struct transfer *transfer, CURL *easy);
+CURLcode refusal_report(const struct transfer *transfer);
+
+#endif

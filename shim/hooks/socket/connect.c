@@ -1,0 +1,128 @@
+/* The hook for connect(). */
+#include "connection.h"
+
+#include "../../host/next.h"
+#include "../../host/thread.h"
+#include "sys.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+/* Reports what connect() returned, and returns what the program is to see. */
+static int learn(int fd, uint32_t generation, int result)
+{
+    struct connection *connection = connection_lock(fd);
+    if (!connection)
+        return result;
+    bool under_way = result && (errno == EINPROGRESS || errno == EALREADY || errno == EINTR);
+    if (connection->generation == generation && !under_way) {
+        if (!result || errno == EISCONN)
+            connection_succeeded(connection);
+        else
+            errno = connection_failed(connection, errno);
+        if (connection->phase == CONNECTION_DIALLING) { /* it failed on this machine */
+            gate_settle(&connection->attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
+            connection->phase = CONNECTION_NONE;
+        }
+    }
+    connection_unlock(connection);
+    return result;
+}
+
+static void describe(struct connection *connection, int fd, const struct peer *peer)
+{
+    struct attempt *attempt = &connection->attempt;
+    if (!attempt->policy || !peer_equals(peer, &connection->peer)) {
+        char address[INET6_ADDRSTRLEN + 12];
+        struct text text = text_in(address, sizeof address);
+        text_add_peer(&text, peer);
+        core_aim(&host.core, attempt, KIND_CONNECT, address, text.length, (uint16_t)peer->port);
+        attempt->facts.identity = attempt->destination_key;
+        connection->peer = *peer;
+    }
+    connection->unproven = false;
+    connection->short_until_ns = 0;
+    connection->bytes_read = 0;
+    watcher_open(&connection->watcher, fd, false, peer_route(peer), &attempt->subject.place);
+    connection->watcher.peer = &connection->peer;
+}
+
+/* Failing at once would keep an event loop from ever turning. A connect to port 0 on this machine
+ * goes through the real steps, EINPROGRESS, readiness and an error, and reaches no server. */
+static bool fail_later(int fd, const struct sockaddr *address, const struct peer *peer)
+{
+    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    if (address->sa_family == AF_INET)
+        return syscall(SYS_connect, fd, &v4, sizeof v4) && errno == EINPROGRESS;
+    if (!IN6_IS_ADDR_V4MAPPED(&peer->address) && syscall(SYS_connect, fd, &v6, sizeof v6) &&
+        errno == EINPROGRESS)
+        return true;
+    struct peer mapped;
+    peer_from(&mapped, (struct sockaddr *)&v4, sizeof v4);
+    v6.sin6_addr = mapped.address;
+    return syscall(SYS_connect, fd, &v6, sizeof v6) && errno == EINPROGRESS;
+}
+
+/* True if the connect goes. Otherwise errno is set. */
+COLD static bool judge(struct connection *connection, int fd, const struct sockaddr *address)
+{
+    struct attempt *attempt = &connection->attempt;
+    if (socket_tcp_state(fd) != TCP_CLOSE) { /* the descriptor is not what its mark says */
+        connection->phase = CONNECTION_NONE;
+        return true;
+    }
+    struct caller caller = {
+        .patience_ns = socket_patience_ns(fd), .alone = !thread.transfers, .fd = fd};
+    if (gate_judge(attempt, caller))
+        return true;
+
+    fallback_note_failure(attempt);
+    if (!outcome_is_failure(classify_errno(attempt->verdict.repeats_errno).outcome))
+        attempt->verdict.repeats_errno = ECONNREFUSED;
+    bool later = !caller.patience_ns && fail_later(fd, address, &connection->peer);
+    connection->phase = later ? CONNECTION_REFUSED : CONNECTION_NONE;
+    connection->watcher.stream.stopped = true;
+    thread.uncollected = later;
+    errno = later ? EINPROGRESS : attempt->verdict.repeats_errno;
+    return false;
+}
+
+/* The generation of the connect that this one polls, or 0 if it is a new one. */
+static uint32_t polled_generation(int fd)
+{
+    struct connection *connection = descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+    if (!connection)
+        return 0;
+    bool under_way =
+        connection->phase == CONNECTION_DIALLING || connection->phase == CONNECTION_REFUSED;
+    uint32_t generation = under_way ? connection->generation : 0;
+    connection_unlock(connection);
+    return generation;
+}
+
+EXPORT int connect(int fd, const struct sockaddr *address, socklen_t length)
+{
+    struct peer peer;
+    enum mark mark = descriptor_get(fd);
+    if (mark == DESCRIPTOR_IGNORED || !peer_from(&peer, address, length) || !host_is_on())
+        return NEXT(connect)(fd, address, length);
+    uint32_t generation = polled_generation(fd);
+    if (generation)
+        return learn(fd, generation, NEXT(connect)(fd, address, length));
+
+    bool fresh = mark == DESCRIPTOR_NEW || socket_tcp_state(fd) == TCP_CLOSE;
+    struct connection *connection = fresh ? connection_new(fd) : NULL;
+    if (!connection)
+        return NEXT(connect)(fd, address, length);
+    describe(connection, fd, &peer);
+    bool off = core_mode(&host.core, &connection->attempt) == MODE_OFF;
+    connection->phase = off ? CONNECTION_OPEN : CONNECTION_DIALLING;
+    bool goes = off || gate_begin(&connection->attempt) || judge(connection, fd, address);
+    generation = connection->generation;
+    thread.dialled_fd = fd + 1;
+    descriptor_set(fd, DESCRIPTOR_WATCHED);
+    connection_unlock(connection);
+    return goes ? learn(fd, generation, NEXT(connect)(fd, address, length)) : -1;
+}

@@ -1,0 +1,70 @@
+/* A TCP connection that the program has dialled, from connect() until it has nothing more to tell.
+ */
+#ifndef RETRYCAP_CONNECTION_H
+#define RETRYCAP_CONNECTION_H
+
+#include "descriptors.h"
+#include "watcher.h"
+
+struct connection {
+    enum {
+        CONNECTION_NONE,
+        CONNECTION_DIALLING,
+        CONNECTION_REFUSED, /* a stand-in connect is failing, with an errno that must be replaced */
+        CONNECTION_OPEN,
+    } phase;
+    uint32_t generation; /* changes whenever the descriptor is used for another */
+    bool unproven;       /* the peer has sent nothing, so a reset takes the success back */
+    uint64_t short_until_ns;
+    uint64_t bytes_read;
+    struct peer peer;
+    struct attempt attempt;
+    struct watcher watcher; /* its lock guards all of this */
+};
+
+/* connections.c. Locked, or NULL. Only connection_new() maps memory. */
+struct connection *connection_new(int fd);
+struct connection *connection_lock(int fd);
+
+/* Unlocks it, and stops watching the descriptor if that is no longer needed. */
+void connection_unlock(struct connection *connection);
+
+/* What a TLS session takes over from the connection that carries it. `fd` is -1 if not known. */
+void connection_hand_over(int fd, struct watcher *watcher);
+void connection_note_prepaid(int fd);
+
+/* dial.c: the ways in which a program learns how its connect() went. */
+void connection_succeeded(struct connection *connection);
+
+/* Returns the errno that the program is to see. */
+int connection_failed(struct connection *connection, int error);
+
+void connection_received(struct connection *connection);
+void connection_peer_closed(struct connection *connection);
+
+/* `still_open`: the descriptor is still this connection's socket. */
+void connection_abandon(struct connection *connection, bool still_open);
+
+/* fallback.c */
+void fallback_note_failure(const struct attempt *attempt);
+void fallback_note_success(const struct attempt *attempt);
+
+/* transit.c: one read or write on a watched descriptor, around the real call. When the first half
+ * returns false, the real call is not made and `result` is what the program gets. */
+struct transit {
+    int fd;
+    int flags;
+    const struct iovec *pieces;
+    size_t count;
+    uint32_t generation; /* 0: it is not followed */
+    ssize_t result;
+};
+
+#define SLOW_PATH __attribute__((noinline))
+
+bool transit_before_write(struct transit *transit);
+ssize_t transit_after_write(struct transit *transit, ssize_t result);
+bool transit_before_read(struct transit *transit);
+ssize_t transit_after_read(struct transit *transit, ssize_t result);
+
+#endif

@@ -1,0 +1,103 @@
+/* Where connections are kept: by descriptor, in blocks that are mapped when first needed and never
+ * unmapped. malloc() is not an option, since connect() is legal in a signal handler. */
+#include "connection.h"
+
+#include "../../host/host.h"
+#include "sys.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum { BLOCK = 32 };
+
+_Atomic uint8_t descriptor_marks[DESCRIPTORS_MAX];
+static struct connection *_Atomic blocks[DESCRIPTORS_MAX / BLOCK];
+
+/* The last connect that was charged as a retry, plus one: for TLS that does not name its socket. */
+static _Atomic int prepaid_fd;
+
+static struct connection *connection_at(int fd)
+{
+    struct connection *block =
+        (unsigned)fd < DESCRIPTORS_MAX ? atomic_load(&blocks[fd / BLOCK]) : NULL;
+    return block ? &block[fd % BLOCK] : NULL;
+}
+
+COLD static void map_block(int fd)
+{
+    int saved = errno;
+    size_t size = BLOCK * sizeof(struct connection);
+    struct connection *none = NULL;
+    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (block == MAP_FAILED)
+        ADD(host.core.budget->unwatched, 1);
+    else if (!CAS(blocks[fd / BLOCK], &none, block))
+        syscall(SYS_munmap, block, size);
+    errno = saved;
+}
+
+struct connection *connection_new(int fd)
+{
+    if (!connection_at(fd))
+        map_block(fd);
+    struct connection *connection = connection_at(fd);
+    if (!connection)
+        return NULL;
+    /* A lock that stays taken was left by a longjmp or a fork. It is freed for the next connect. */
+    if (!watcher_lock(&connection->watcher)) {
+        descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+        watcher_unlock(&connection->watcher);
+        return NULL;
+    }
+    if (connection->phase != CONNECTION_NONE)
+        connection_abandon(connection, false);
+    connection->generation += connection->generation == UINT32_MAX ? 2 : 1;
+    return connection;
+}
+
+struct connection *connection_lock(int fd)
+{
+    struct connection *connection = connection_at(fd);
+    if (connection && watcher_lock(&connection->watcher))
+        return connection;
+    descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+    return NULL;
+}
+
+void connection_unlock(struct connection *connection)
+{
+    const struct stream *stream = &connection->watcher.stream;
+    bool done = connection->phase == CONNECTION_OPEN && stream->stopped && stream->cut == NEVER &&
+                !connection->unproven && !connection->short_until_ns;
+    uint8_t watched = DESCRIPTOR_WATCHED;
+    if (done || connection->phase == CONNECTION_NONE)
+        CAS(descriptor_marks[connection->watcher.fd], &watched,
+            done ? DESCRIPTOR_DIALLED : DESCRIPTOR_UNKNOWN);
+    watcher_unlock(&connection->watcher);
+}
+
+void connection_note_prepaid(int fd)
+{
+    STORE(prepaid_fd, fd + 1);
+}
+
+void connection_hand_over(int fd, struct watcher *watcher)
+{
+    bool named = fd >= 0;
+    if (!named)
+        fd = SWAP(prepaid_fd, 0) - 1;
+    struct connection *connection =
+        descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
+    if (!connection)
+        return;
+    if (connection->watcher.stream.stopped) {
+        watcher->prepaid = connection->watcher.prepaid;
+        connection->watcher.prepaid = false;
+    }
+    if (named) {
+        watcher->stream.route = connection->watcher.stream.route;
+        connection->short_until_ns = 0; /* its requests have outcomes of their own */
+    }
+    connection_unlock(connection);
+}

@@ -1,0 +1,36 @@
+/* An HTTP stream on a real connection, plain or TLS. */
+#ifndef RETRYCAP_WATCHER_H
+#define RETRYCAP_WATCHER_H
+
+#include "peer.h"
+#include "stream.h"
+
+#include <sys/uio.h>
+
+struct watcher {
+    _Atomic bool busy;
+    int fd;                  /* -1 for TLS on memory buffers */
+    const struct peer *peer; /* if set, `fd` must still lead there for a retry to be judged */
+    bool prepaid;
+    bool must_not_block;
+    bool shut;      /* the connection has been broken for a refusal */
+    uint64_t inode; /* of the socket, once a request has been refused */
+    struct stream stream;
+};
+
+void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
+                  const struct place *place);
+
+/* One thread may read while another writes. The lock is never held across a real call, and nobody
+ * waits long for it: on false, leave the watcher alone. */
+bool watcher_lock(struct watcher *watcher);
+void watcher_unlock(struct watcher *watcher);
+
+/* How many of these bytes may be written: SIZE_MAX unless a request has been refused. */
+size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t count,
+                     bool must_not_block);
+
+/* Breaks the connection if a refusal calls for it now. True if it is broken. */
+bool watcher_enforce(struct watcher *watcher);
+
+#endif

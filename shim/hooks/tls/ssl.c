@@ -1,0 +1,152 @@
+/* Hooks for OpenSSL's reads and writes. A refusal looks like a connection that was reset. */
+#include "session.h"
+
+#include "../../host/host.h"
+
+#include <errno.h>
+
+/* One call, in either of OpenSSL's two styles. */
+struct io {
+    struct library *tls;
+    SSL *ssl;
+    enum { STYLE_COUNT, STYLE_EX } style; /* returns the count, or a flag and the count in `done` */
+    size_t *done;
+};
+
+static _Atomic bool has_refused;
+
+static int broken(struct io io)
+{
+    errno = ECONNRESET;
+    if (io.style == STYLE_COUNT)
+        return -1;
+    if (io.done)
+        *io.done = 0;
+    return 0;
+}
+
+static size_t bytes_done(struct io io, int result)
+{
+    return result <= 0 ? 0 : io.style == STYLE_EX ? *io.done : (size_t)result;
+}
+
+static void note_error(struct io io, struct stream *stream, int result)
+{
+    if (!stream->count)
+        return;
+    int saved = errno;
+    int error = REAL(io.tls, SSL_get_error)(io.ssl, result);
+    bool passing = error == SSL_ERROR_SYSCALL && (saved == EINTR || saved == EAGAIN);
+    if (!passing &&
+        (error == SSL_ERROR_SSL || error == SSL_ERROR_SYSCALL || error == SSL_ERROR_ZERO_RETURN))
+        stream_end(stream, saved == ECONNRESET || saved == EPIPE ? ENDING_RESET : ENDING_CLOSED);
+    errno = saved;
+}
+
+static int real_write(struct io io, const void *bytes, size_t size)
+{
+    return io.style == STYLE_EX ? REAL(io.tls, SSL_write_ex)(io.ssl, bytes, size, io.done)
+                                : REAL(io.tls, SSL_write)(io.ssl, bytes, (int)size);
+}
+
+static int watched_write(struct io io, const void *bytes, size_t size)
+{
+    struct session *session =
+        bytes && (ssize_t)size > 0 ? session_lock_to_write(io.tls, io.ssl, bytes) : NULL;
+    if (!session)
+        return real_write(io, bytes, size);
+    size_t allowed =
+        watcher_offer(&session->watcher, &(struct iovec){(void *)bytes, size}, 1, false);
+    if (UNLIKELY(allowed != SIZE_MAX))
+        STORE(has_refused, true);
+    session_unlock(io.tls, io.ssl, session);
+    if (!allowed)
+        return broken(io);
+
+    /* Requests that were pipelined before a refused one still go. */
+    int result = real_write(io, bytes, min_u64(size, allowed));
+    if (watcher_lock(&session->watcher)) {
+        session->watcher.stream.written += bytes_done(io, result);
+        if (result <= 0)
+            note_error(io, &session->watcher.stream, result);
+        session_unlock(io.tls, io.ssl, session);
+    }
+    if (LIKELY(allowed >= size) || result <= 0)
+        return result;
+    bool may_be_short =
+        REAL(io.tls, SSL_ctrl)(io.ssl, SSL_CTRL_MODE, 0, NULL) & SSL_MODE_ENABLE_PARTIAL_WRITE;
+    return may_be_short ? result : broken(io);
+}
+
+static int real_read(struct io io, void *bytes, size_t size)
+{
+    return io.style == STYLE_EX ? REAL(io.tls, SSL_read_ex)(io.ssl, bytes, size, io.done)
+                                : REAL(io.tls, SSL_read)(io.ssl, bytes, (int)size);
+}
+
+static bool is_broken(struct library *tls, const SSL *ssl)
+{
+    struct session *session = UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
+    bool is = session && stream_is_broken(&session->watcher.stream);
+    if (session)
+        session_unlock(tls, ssl, session);
+    return is;
+}
+
+static int watched_read(struct io io, void *bytes, size_t size)
+{
+    if (is_broken(io.tls, io.ssl))
+        return broken(io);
+    int result = real_read(io, bytes, size);
+    struct session *session = size ? session_lock(io.tls, io.ssl) : NULL;
+    if (!session)
+        return result;
+    if (result > 0)
+        stream_received(&session->watcher.stream, bytes, bytes_done(io, result));
+    else
+        note_error(io, &session->watcher.stream, result);
+    session_unlock(io.tls, io.ssl, session);
+    return result;
+}
+
+EXPORT int SSL_write(SSL *ssl, const void *bytes, int size)
+{
+    struct io io = {tls_library(ssl, CALLER), ssl, STYLE_COUNT, NULL};
+    return io.tls ? watched_write(io, bytes, (size_t)size) : -1;
+}
+
+EXPORT int SSL_write_ex(SSL *ssl, const void *bytes, size_t size, size_t *done)
+{
+    struct io io = {tls_library(ssl, CALLER), ssl, STYLE_EX, done};
+    return io.tls && REAL(io.tls, SSL_write_ex) ? watched_write(io, bytes, size) : 0;
+}
+
+EXPORT int SSL_read(SSL *ssl, void *bytes, int size)
+{
+    struct io io = {tls_library(ssl, CALLER), ssl, STYLE_COUNT, NULL};
+    return io.tls ? watched_read(io, bytes, (size_t)size) : -1;
+}
+
+EXPORT int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done)
+{
+    struct io io = {tls_library(ssl, CALLER), ssl, STYLE_EX, done};
+    return io.tls && REAL(io.tls, SSL_read_ex) ? watched_read(io, bytes, size) : 0;
+}
+
+/* OpenSSL knows nothing of a refusal, and might tell the program to wait for more bytes. */
+EXPORT int SSL_get_error(const SSL *ssl, int result)
+{
+    struct library *tls = tls_library(ssl, CALLER);
+    if (!tls)
+        return SSL_ERROR_SSL;
+    struct session *session =
+        result <= 0 && UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
+    bool refused = session && session->watcher.stream.cut != NEVER &&
+                   (stream_is_broken(&session->watcher.stream) || errno == ECONNRESET);
+    if (session)
+        session_unlock(tls, ssl, session);
+    if (!refused)
+        return REAL(tls, SSL_get_error)(ssl, result);
+    errno = ECONNRESET;
+    return SSL_ERROR_SYSCALL;
+}

@@ -1,0 +1,59 @@
+/* Takes an attempt through the core and the log, in real time. */
+#include "thread.h"
+
+static bool goes(const struct attempt *attempt, uint64_t now_ns)
+{
+    if (attempt->verdict.decision != DECISION_REFUSED)
+        return true;
+    log_attempt(&host.log, attempt, &(struct result){.outcome = OUTCOME_NONE}, now_ns);
+    if (LOAD(host.exiting))
+        host_flush();
+    return false;
+}
+
+bool gate_judge(struct attempt *attempt, struct caller caller)
+{
+    uint64_t now_ns = clock_now_ns();
+    uint64_t until_ns;
+    while ((until_ns = core_judge(&host.core, attempt, caller.patience_ns, now_ns))) {
+        clock_sleep_until(until_ns);
+        now_ns = clock_now_ns();
+    }
+    if (goes(attempt, now_ns))
+        return true;
+    pace_refusal(attempt, caller);
+    return false;
+}
+
+bool gate_resend(struct attempt *attempt)
+{
+    gate_settle(attempt, &(struct result){.outcome = OUTCOME_AMBIGUOUS,
+                                          .error = ERROR_LOST_REPLY,
+                                          .provisional = true});
+    uint64_t now_ns = clock_now_ns();
+    core_resend(&host.core, attempt, now_ns);
+    return goes(attempt, now_ns);
+}
+
+void gate_settle(struct attempt *attempt, const struct result *result)
+{
+    /* After a fork, the attempts that were under way are the parent's to settle. */
+    if (UNLIKELY(attempt->process != host.core.process))
+        return;
+    uint64_t now_ns = clock_now_ns();
+    core_settle(&host.core, attempt, result, now_ns);
+    log_attempt(&host.log, attempt, result, now_ns);
+    if (outcome_is_good(result->outcome) && attempt->subject.place.kind == KIND_REQUEST)
+        thread.refused_ns = 0;
+    if (UNLIKELY(LOAD(host.exiting)))
+        host_flush();
+}
+
+void gate_take_back(struct attempt *attempt, const struct result *result)
+{
+    if (attempt->process != host.core.process)
+        return;
+    uint64_t now_ns = clock_now_ns();
+    core_take_back(&host.core, attempt, result, now_ns);
+    log_amend(&host.log, attempt, result, now_ns);
+}

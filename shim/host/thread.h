@@ -1,0 +1,42 @@
+/* What the shim keeps per thread. It must stay under 256 bytes: it comes out of every stack. */
+#ifndef RETRYCAP_THREAD_H
+#define RETRYCAP_THREAD_H
+
+#include "host.h"
+
+enum { FALLBACKS_MAX = 16 };
+
+struct thread {
+    /* Since its last refusal. Descriptors are stored plus one, so that 0 is none. */
+    int dialled_fd;
+    int read_fd; /* the last that it read from, other than dialled_fd */
+    uint32_t connects;
+
+    uint32_t refusals; /* in a row */
+    uint64_t refused_ns;
+    int transfers;    /* that it has put in a multi handle, and that have not ended */
+    bool uncollected; /* it has not yet learnt of its last refused connect() */
+
+    uint64_t connected_ns; /* its last successful connect */
+    uint16_t connected_port;
+
+    /* Its latest failed connects to one port, as destination keys. */
+    uint8_t failed_count;
+    uint16_t failed_port;
+    uint64_t failed[FALLBACKS_MAX];
+};
+
+_Static_assert(sizeof(struct thread) < 256, "small stacks must still start");
+
+extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec")));
+
+static inline void thread_note_read(int fd)
+{
+    if (fd + 1 != thread.dialled_fd)
+        thread.read_fd = fd + 1;
+}
+
+/* pace.c. Makes a refusal take as long as a network would, if the thread would otherwise spin. */
+void pace_refusal(const struct attempt *attempt, struct caller caller);
+
+#endif

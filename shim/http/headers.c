@@ -1,0 +1,174 @@
+/* The headers that matter, and what a request's say of it. */
+#include "http.h"
+
+#include "hash.h"
+
+#define KNOWN(name, header) \
+    { \
+        name, sizeof(name) - 1, header \
+    }
+
+const struct known_header known_headers[] = {
+    KNOWN("retry-after", HEADER_RETRY_AFTER),
+    KNOWN("retry-after-ms", HEADER_RETRY_AFTER_MS),
+    KNOWN("x-should-retry", HEADER_SHOULD_RETRY),
+    KNOWN("date", HEADER_DATE),
+    KNOWN("host", HEADER_HOST),
+    KNOWN("authorization", HEADER_AUTHORIZATION),
+    KNOWN("proxy-authorization", HEADER_AUTHORIZATION),
+    KNOWN("idempotency-key", HEADER_IDEMPOTENCY_KEY),
+    KNOWN("x-idempotency-key", HEADER_IDEMPOTENCY_KEY),
+    KNOWN("x-stainless-retry-count", HEADER_STAINLESS_COUNT),
+    KNOWN("amz-sdk-request", HEADER_AMZ_REQUEST),
+    KNOWN("expect", HEADER_EXPECT),
+    KNOWN("range", HEADER_IDENTIFYING),
+    KNOWN("content-range", HEADER_IDENTIFYING),
+    KNOWN("cookie", HEADER_IDENTIFYING),
+    KNOWN("api-key", HEADER_IDENTIFYING),
+    KNOWN("apikey", HEADER_IDENTIFYING),
+    KNOWN("x-api-key", HEADER_IDENTIFYING),
+    KNOWN("x-goog-api-key", HEADER_IDENTIFYING),
+    KNOWN("x-auth-token", HEADER_IDENTIFYING),
+    KNOWN("x-vault-token", HEADER_IDENTIFYING),
+    KNOWN("private-token", HEADER_IDENTIFYING),
+    KNOWN("x-amz-target", HEADER_IDENTIFYING), /* these two name the operation, as a path would */
+    KNOWN("soapaction", HEADER_IDENTIFYING),
+};
+
+static bool starts_with(struct slice slice, size_t at, const char *lower)
+{
+    for (; *lower; lower++, at++)
+        if (at >= slice.length || lower_case(slice.bytes[at]) != *lower)
+            return false;
+    return true;
+}
+
+bool slice_is(struct slice slice, const char *lower)
+{
+    size_t same = 0;
+    while (same < slice.length && lower[same] && lower_case(slice.bytes[same]) == lower[same])
+        same++;
+    return same == slice.length && !lower[same];
+}
+
+struct slice slice_trimmed(struct slice slice)
+{
+    while (slice.length && (unsigned char)slice.bytes[0] <= ' ')
+        slice = (struct slice){slice.bytes + 1, slice.length - 1};
+    while (slice.length && (unsigned char)slice.bytes[slice.length - 1] <= ' ')
+        slice.length--;
+    return slice;
+}
+
+const struct known_header *header_named(struct slice name)
+{
+    /* Most headers are turned away by their first letter and length alone. */
+    static _Atomic uint32_t lengths_by_letter[32];
+    static _Atomic bool indexed;
+    if (UNLIKELY(!atomic_load_explicit(&indexed, memory_order_acquire))) {
+        for (size_t i = 0; i < COUNT_OF(known_headers); i++)
+            atomic_fetch_or(&lengths_by_letter[known_headers[i].name[0] % 32],
+                            1U << known_headers[i].length);
+        atomic_store(&indexed, true);
+    }
+    if (name.length - 1 >= 31 ||
+        !(LOAD(lengths_by_letter[(unsigned char)name.bytes[0] % 32]) >> name.length & 1))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(known_headers); i++)
+        if (known_headers[i].length == name.length && slice_is(name, known_headers[i].name))
+            return &known_headers[i];
+    return NULL;
+}
+
+/* What follows the first `label`, up to one of `stops`; empty if there is no such label. */
+static struct slice labelled(struct slice text, const char *label, size_t label_length, char stop)
+{
+    for (size_t at = 0; at + label_length < text.length; at++) {
+        if (!starts_with(text, at, label))
+            continue;
+        struct slice value = {text.bytes + at + label_length, 0};
+        while (at + label_length + value.length < text.length && value.bytes[value.length] != stop)
+            value.length++;
+        return value;
+    }
+    return (struct slice){text.bytes, 0};
+}
+
+/* A scheme that signs each request anew is identified by who signs, not by the signature. */
+static uint64_t credential_hash(struct slice value, uint64_t whole_hash)
+{
+    static const struct {
+        char scheme[14], label[22];
+        uint8_t label_length;
+        char stop;
+    } signers[] = {
+#define SIGNER(scheme, label, stop) {scheme, label, sizeof(label) - 1, stop}
+        SIGNER("aws4-", "credential=", '/'),
+        SIGNER("goog4-", "credential=", '/'),
+        SIGNER("aws ", " ", ':'),
+        SIGNER("sharedkey", " ", ':'),
+        SIGNER("digest ", "username=", ','),
+        SIGNER("hawk ", "id=", ','),
+        SIGNER("signature ", "keyid=", ','),
+        SIGNER("oauth ", "oauth_token=", ','),
+        SIGNER("oauth ", "oauth_consumer_key=", ','),
+#undef SIGNER
+    };
+    if (starts_with(value, 0, "b")) /* Bearer or Basic */
+        return whole_hash;
+    for (size_t i = 0; i < COUNT_OF(signers); i++) {
+        if (!starts_with(value, 0, signers[i].scheme))
+            continue;
+        struct slice signer =
+            labelled(value, signers[i].label, signers[i].label_length, signers[i].stop);
+        if (signer.length)
+            return hash_bytes(signer.bytes, signer.length);
+    }
+    return whole_hash;
+}
+
+static uint16_t leading_number(struct slice text)
+{
+    uint32_t number = 0;
+    for (size_t i = 0; i < text.length && is_digit(text.bytes[i]); i++)
+        number = (uint32_t)min_u64(number * 10 + (uint32_t)(text.bytes[i] - '0'), UINT16_MAX);
+    return (uint16_t)number;
+}
+
+void request_note_header(struct facts *facts, const struct known_header *header, struct slice value,
+                         uint64_t hash)
+{
+    uint64_t tag = (uint64_t)(header - known_headers);
+    switch (header->header) {
+    case HEADER_AUTHORIZATION:
+        facts->identity += hash_pair(tag, credential_hash(value, hash));
+        break;
+    case HEADER_HOST:
+    case HEADER_IDENTIFYING:
+        facts->identity += hash_pair(tag, hash);
+        break;
+    case HEADER_IDEMPOTENCY_KEY:
+        facts->idempotency_key = value.length ? (uint32_t)hash | 1 : 0;
+        break;
+    case HEADER_STAINLESS_COUNT:
+        facts->declared_retries = leading_number(value);
+        break;
+    case HEADER_AMZ_REQUEST:
+        facts->declared_retries =
+            (uint16_t)excess(leading_number(labelled(value, "attempt=", 8, ';')), 1);
+        break;
+    default:
+        break;
+    }
+}
+
+/* A custom request for another protocol can be a whole command, with a password in it. */
+uint64_t request_note_method(struct attempt *attempt, struct slice method)
+{
+    size_t kept = 0;
+    for (; kept < min_u64(method.length, METHOD_SIZE - 1) && method.bytes[kept] > ' '; kept++)
+        attempt->subject.method[kept] = method.bytes[kept];
+    attempt->subject.method[kept] = '\0';
+    attempt->facts.write = slice_is(method, "post") || slice_is(method, "patch");
+    return hash_bytes(method.bytes, method.length);
+}

@@ -1,0 +1,146 @@
+/* The incoming half of a stream: from bytes, or the lack of them, to outcomes. */
+#include "message.h"
+
+#include "clock.h"
+
+enum { STATUS_SWITCHING = 101, FIRST_FINAL_STATUS = 200, FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
+
+void stream_open(struct stream *stream, const struct stream_owner *owner, struct core *core,
+                 bool tls, uint64_t route, const struct place *peer)
+{
+    stream->owner = owner;
+    stream->core = core;
+    stream->stopped = false;
+    stream->tls = tls;
+    stream->has_carried = false;
+    stream->route = route;
+    stream->peer = peer;
+    stream->written = stream->parsed = stream->aimed_host = 0;
+    stream->cut = NEVER;
+    stream->request.part = stream->reply.part = MESSAGE_NONE;
+    stream->first = stream->count = 0;
+}
+
+static struct exchange *oldest(struct stream *stream)
+{
+    return &stream->exchanges[stream->first];
+}
+
+static void drop_oldest(struct stream *stream)
+{
+    stream->first = (stream->first + 1) % PIPELINE_MAX;
+    stream->count--;
+}
+
+static int on_value_complete(llhttp_t *parser)
+{
+    struct stream *stream = parser->data;
+    if (stream->reply.header)
+        reply_note_header(&stream->notes, stream->reply.header->header,
+                          message_value(&stream->reply));
+    stream->reply.header = NULL;
+    return PARSE_ON;
+}
+
+static bool is_interim(unsigned status)
+{
+    return status < FIRST_FINAL_STATUS && status != STATUS_SWITCHING;
+}
+
+static bool opens_tunnel(const struct exchange *exchange, unsigned status)
+{
+    return exchange->asks == ASKS_TUNNEL && status < FIRST_REDIRECT_STATUS;
+}
+
+/* A success counts from its head, since a streamed reply may go on for hours. */
+static int on_head_complete(llhttp_t *parser)
+{
+    struct stream *stream = parser->data;
+    stream->reply.part = MESSAGE_BODY;
+    if (is_interim(parser->status_code))
+        return NO_BODY;
+    if (!stream->count && !request_judge_early(stream))
+        return PARSE_STOP;
+
+    struct exchange *exchange = oldest(stream);
+    struct reply_notes *notes = &stream->notes;
+    notes->reply.status = parser->status_code;
+    const struct reply *reply = reply_finish(notes, reply_has_date(notes) ? clock_wall_ns() : 0);
+    struct result result = classify_reply(exchange->attempt.policy, reply);
+    exchange->progress = outcome_is_good(result.outcome) ? SUCCEEDING : SETTLED;
+    stream->owner->settle(&exchange->attempt, &result);
+    return exchange->asks == ASKS_HEAD || opens_tunnel(exchange, parser->status_code) ? NO_BODY
+                                                                                      : PARSE_ON;
+}
+
+static const llhttp_settings_t settings = {
+    .on_header_field = message_on_name,
+    .on_header_field_complete = message_on_name_complete,
+    .on_header_value = message_on_value,
+    .on_header_value_complete = on_value_complete,
+    .on_headers_complete = on_head_complete,
+    .on_message_complete = message_on_complete,
+};
+
+static void end_reply(struct stream *stream)
+{
+    unsigned status = stream->reply.parser.status_code;
+    stream->reply.part = MESSAGE_NONE;
+    if (is_interim(status))
+        return;
+    struct exchange *exchange = oldest(stream);
+    drop_oldest(stream);
+    if (status == STATUS_SWITCHING) {
+        stream_end(stream, ENDING_UNSEEN);
+    } else if (opens_tunnel(exchange, status)) {
+        stream->route += exchange->attempt.destination_key;
+        stream->peer = NULL;
+    } else if (exchange->ends_at == NEVER) {
+        /* Answered before it was complete. If the rest of its body follows, that will not parse. */
+        stream->request.part = MESSAGE_NONE;
+        stream->parsed = stream->written;
+    }
+}
+
+void stream_received(struct stream *stream, const char *bytes, size_t length)
+{
+    for (size_t done = 0; done < length && !stream->stopped;) {
+        if (stream->reply.part == MESSAGE_NONE) {
+            if (!stream->count && stream->request.part != MESSAGE_BODY) {
+                stream_end(stream, ENDING_UNSEEN); /* the peer speaks unasked */
+                return;
+            }
+            stream->notes = (struct reply_notes){0};
+            message_start(&stream->reply, stream, HTTP_RESPONSE, &settings);
+        }
+        done += message_parse(&stream->reply, bytes + done, length - done);
+        if (stream->reply.part == MESSAGE_DONE && !stream->stopped)
+            end_reply(stream);
+    }
+}
+
+static struct result lost(const struct stream *stream, const struct exchange *exchange,
+                          enum ending ending)
+{
+    bool sent = exchange->ends_at <= stream->written;
+    if (ending == ENDING_UNSEEN)
+        return (struct result){.outcome = OUTCOME_UNKNOWN};
+    if (ending == ENDING_ABANDONED)
+        return classify_abandonment(excess(clock_now_ns(), exchange->attempt.began_ns), sent);
+    return (struct result){.outcome = sent ? OUTCOME_AMBIGUOUS : OUTCOME_TRANSIENT,
+                           .error = ending == ENDING_RESET ? ERROR_RESET : ERROR_LOST_REPLY};
+}
+
+void stream_end(struct stream *stream, enum ending ending)
+{
+    stream->stopped = true;
+    for (; stream->count; drop_oldest(stream)) {
+        struct exchange *exchange = oldest(stream);
+        struct result result = lost(stream, exchange, ending);
+        if (exchange->progress == AWAITS_REPLY)
+            stream->owner->settle(&exchange->attempt, &result);
+        else if (exchange->progress == SUCCEEDING && ending >= ENDING_CLOSED &&
+                 stream->reply.parser.finish == HTTP_FINISH_UNSAFE)
+            stream->owner->take_back(&exchange->attempt, &result);
+    }
+}

@@ -1,0 +1,252 @@
+/* The outgoing half of a stream: from bytes to attempts. */
+#include "message.h"
+
+#include <string.h>
+
+enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
+
+static uint64_t take_hash(struct stream *stream)
+{
+    uint64_t hash = XXH3_64bits_digest(&stream->hasher);
+    XXH3_64bits_reset(&stream->hasher);
+    return hash;
+}
+
+static int on_url(llhttp_t *parser, const char *bytes, size_t length)
+{
+    struct stream *stream = parser->data;
+    struct attempt *attempt = &stream->sending->attempt;
+    size_t kept = min_u64(length, URL_PATH_SIZE - 1 - stream->path_length);
+    memcpy(attempt->subject.path + stream->path_length, bytes, kept);
+    stream->path_length += kept;
+
+    size_t before_query = 0;
+    while (!stream->in_query && before_query < length && bytes[before_query] != '?')
+        before_query++;
+    XXH3_64bits_update(&stream->hasher, bytes, before_query);
+    if (before_query < length && !stream->in_query) {
+        attempt->facts.identity += take_hash(stream);
+        stream->in_query = true;
+    }
+    XXH3_64bits_update(&stream->hasher, bytes + before_query, length - before_query);
+    return PARSE_ON;
+}
+
+static bool aim(struct stream *stream, enum kind kind, struct slice authority)
+{
+    struct slice host;
+    uint16_t port = stream->tls ? HTTPS_PORT : HTTP_PORT;
+    stream->has_host = authority_parse(authority, &host, &port);
+    if (stream->has_host)
+        core_aim(stream->core, &stream->sending->attempt, kind, host.bytes, host.length, port);
+    return stream->has_host;
+}
+
+/* A request to a proxy has a whole URL, perhaps with a password in it. */
+static void keep_only_path(char *target, size_t length)
+{
+    struct url url;
+    bool whole = length < URL_PATH_SIZE - 1 && url_parse((struct slice){target, length}, &url);
+    size_t from = whole ? url.origin_length : length;
+    for (size_t i = from; i <= length; i++)
+        target[i - from] = target[i];
+}
+
+static int on_url_complete(llhttp_t *parser)
+{
+    struct stream *stream = parser->data;
+    struct attempt *attempt = &stream->sending->attempt;
+    char *target = attempt->subject.path;
+    if (stream->in_query)
+        stream->query_hash = take_hash(stream);
+    else
+        attempt->facts.identity += take_hash(stream);
+    target[stream->path_length] = '\0';
+    /* A tunnel is a connection: its successes must not pay for retries of the requests inside. */
+    if (parser->method == HTTP_CONNECT) {
+        stream->aimed_host = 0;
+        return aim(stream, KIND_CONNECT, (struct slice){target, stream->path_length}) ? PARSE_ON
+                                                                                      : PARSE_STOP;
+    }
+    if (target[0] != '/')
+        keep_only_path(target, stream->path_length);
+    return PARSE_ON;
+}
+
+static int on_value(llhttp_t *parser, const char *bytes, size_t length)
+{
+    struct stream *stream = parser->data;
+    if (stream->request.header)
+        XXH3_64bits_update(&stream->hasher, bytes, length);
+    return message_on_value(parser, bytes, length);
+}
+
+static void note_host(struct stream *stream, struct slice value, uint64_t hash)
+{
+    bool first_slot = stream->sending == stream->exchanges;
+    if (first_slot && hash == stream->aimed_host)
+        stream->has_host = true;
+    else if (aim(stream, KIND_REQUEST, value) && first_slot)
+        stream->aimed_host = hash;
+}
+
+static int on_value_complete(llhttp_t *parser)
+{
+    struct stream *stream = parser->data;
+    const struct known_header *header = stream->request.header;
+    if (!header)
+        return PARSE_ON;
+    struct slice value = message_value(&stream->request);
+    uint64_t hash = take_hash(stream);
+    if (header->header == HEADER_HOST && !stream->has_host)
+        note_host(stream, value, hash);
+    stream->expects |= header->header == HEADER_EXPECT;
+    request_note_header(&stream->sending->attempt.facts, header, value, hash);
+    stream->request.header = NULL;
+    return PARSE_ON;
+}
+
+static bool judge(struct stream *stream)
+{
+    enum admission admission = stream->owner->admit(stream, &stream->sending->attempt);
+    if (admission == ADMIT_GOES) {
+        stream->count++;
+        stream->judged = true;
+    } else if (admission == ADMIT_REFUSED) {
+        stream->cut = stream->request_at;
+    } else {
+        stream_end(stream, ENDING_UNSEEN);
+    }
+    return admission == ADMIT_GOES;
+}
+
+static int on_head_complete(llhttp_t *parser)
+{
+    struct stream *stream = parser->data;
+    struct exchange *exchange = stream->sending;
+    struct attempt *attempt = &exchange->attempt;
+    if (parser->http_major != 1 || (!stream->has_host && !stream->peer))
+        return PARSE_STOP;
+    if (!stream->has_host) {
+        stream->aimed_host = 0;
+        core_aim(stream->core, attempt, KIND_REQUEST, stream->peer->host,
+                 strlen(stream->peer->host), stream->peer->port);
+    }
+    if (attempt->policy->sockets == SOCKETS_OFF || core_mode(stream->core, attempt) == MODE_OFF)
+        return PARSE_STOP;
+
+    const char *method = llhttp_method_name(parser->method);
+    attempt->facts.identity += request_note_method(attempt, (struct slice){method, strlen(method)});
+    if (attempt->policy->match == MATCH_EXACT)
+        attempt->facts.identity += hash_pair(stream->query_hash, 0);
+    exchange->asks = parser->method == HTTP_HEAD      ? ASKS_HEAD
+                     : parser->method == HTTP_CONNECT ? ASKS_TUNNEL
+                                                      : ASKS_BODY;
+    stream->request.part = MESSAGE_BODY;
+    return PARSE_ON;
+}
+
+/* A server that turns a request down at its head never asks for the body, so a retry that waits to
+ * be asked would never be complete. One that declares itself is judged without its body. */
+static bool is_judged_by_head(const struct stream *stream)
+{
+    return stream->expects && stream->sending->attempt.facts.declared_retries;
+}
+
+static bool hashes_body(const struct stream *stream)
+{
+    return !stream->judged && !is_judged_by_head(stream) &&
+           stream->sending->attempt.policy->match == MATCH_EXACT;
+}
+
+static int on_body(llhttp_t *parser, const char *bytes, size_t length)
+{
+    struct stream *stream = parser->data;
+    if (hashes_body(stream))
+        XXH3_64bits_update(&stream->hasher, bytes, length);
+    return PARSE_ON;
+}
+
+static const llhttp_settings_t settings = {
+    .on_url = on_url,
+    .on_url_complete = on_url_complete,
+    .on_header_field = message_on_name,
+    .on_header_field_complete = message_on_name_complete,
+    .on_header_value = on_value,
+    .on_header_value_complete = on_value_complete,
+    .on_headers_complete = on_head_complete,
+    .on_body = on_body,
+    .on_message_complete = message_on_complete,
+};
+
+static void begin_request(struct stream *stream, char first_byte)
+{
+    if (!may_begin_request(first_byte) || stream->count == PIPELINE_MAX) {
+        stream_end(stream, ENDING_UNSEEN);
+        return;
+    }
+    if (!stream->count)
+        stream->first = 0;
+    stream->sending = &stream->exchanges[(stream->first + stream->count) % PIPELINE_MAX];
+    stream->sending->ends_at = NEVER;
+    stream->sending->progress = AWAITS_REPLY;
+    stream->sending->attempt.facts = (struct facts){.identity = stream->route + stream->tls};
+    stream->request_at = stream->parsed;
+    stream->query_hash = 0;
+    stream->path_length = 0;
+    stream->in_query = stream->has_host = stream->expects = stream->judged = false;
+    XXH3_64bits_reset(&stream->hasher);
+    message_start(&stream->request, stream, HTTP_REQUEST, &settings);
+}
+
+static void end_request(struct stream *stream)
+{
+    if (hashes_body(stream))
+        stream->sending->attempt.facts.identity += hash_pair(take_hash(stream), 1);
+    stream->sending->ends_at = stream->parsed;
+    stream->request.part = MESSAGE_NONE;
+    stream->has_carried = true;
+    if (!stream->judged)
+        judge(stream);
+}
+
+static bool is_between_requests(const struct stream *stream, char byte)
+{
+    return stream->has_carried && stream->request.part == MESSAGE_NONE &&
+           (byte == '\r' || byte == '\n');
+}
+
+void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length)
+{
+    while (!stream->stopped && stream->cut == NEVER && stream->parsed < position + length) {
+        size_t done = stream->parsed - position;
+        if (is_between_requests(stream, bytes[done])) {
+            stream->parsed++;
+            continue;
+        }
+        if (stream->request.part == MESSAGE_NONE)
+            begin_request(stream, bytes[done]);
+        if (stream->stopped)
+            return;
+        stream->parsed += message_parse(&stream->request, bytes + done, length - done);
+        if (stream->stopped)
+            return;
+        if (stream->request.part == MESSAGE_DONE)
+            end_request(stream);
+        else if (stream->request.part == MESSAGE_BODY && !stream->judged &&
+                 is_judged_by_head(stream))
+            judge(stream);
+    }
+}
+
+/* Its body is unknown, so it is nobody's repeat, and it is too late to refuse it. */
+bool request_judge_early(struct stream *stream)
+{
+    if (stream->request.part != MESSAGE_BODY || stream->judged || stream->cut != NEVER)
+        return false;
+    struct facts *facts = &stream->sending->attempt.facts;
+    if (hashes_body(stream))
+        facts->identity = hash_pair(stream->core->process, ADD(stream->core->budget->serial, 1));
+    facts->observe_only = true;
+    return judge(stream);
+}
