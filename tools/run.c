@@ -83,7 +83,10 @@ static struct budget *join_budget(struct state *run, const struct settings *sett
 {
     char bytes[PROBLEM_SIZE];
     struct text unheard = text_in(bytes, sizeof bytes);
-    struct state *named = settings->budget[0] ? state_open_named(settings, &unheard) : NULL;
+    bool shares = settings->budget[0] && settings->general.mode != MODE_OFF;
+    struct state *named = shares ? state_open_named(settings, &unheard) : NULL;
+    if (named)
+        memcpy(run->joined, settings->budget, sizeof run->joined);
     struct state *joined = named ? named : run;
     state_join(joined, settings);
     return &joined->budget;
@@ -96,7 +99,7 @@ static struct ending supervise(struct child *child, struct state *run,
     log_open(&log, settings, run, join_budget(run, settings), command[0]);
     struct text program = text_in(run->program, sizeof run->program);
     text_add(&program, basename(command[0]));
-    run->pid = (uint32_t)getpid();
+    run->pid = (uint32_t)getpid(); /* last: `status` takes a run with none as starting */
 
     child_start(child, command);
     if (child->pid < 0) {

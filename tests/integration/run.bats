@@ -96,6 +96,11 @@ is_gone() {
     assert_equal "$(ls -A state)" budget-b
 }
 
+@test "a run whose mode is off leaves a named budget alone" {
+    run -0 capped_run --mode off --budget team -- true
+    assert_equal "$(state_files)" ''
+}
+
 @test "a log or state folder that cannot be written stops the run before it starts" {
     run -2 capped_run --log missing/log.jsonl -- touch started
     assert_contains "$output" "cannot write the log $PWD/missing/log.jsonl: No such file"
