@@ -176,6 +176,13 @@ TEST(the_core_gives_verdicts_whatever_is_written_over_its_state)
     }
 }
 
+/* Old and new processes meet in one file: change these two figures together, or not at all. */
+TEST(the_layout_belongs_to_its_version)
+{
+    assert_int_equal(STATE_VERSION, 1);
+    assert_int_equal(sizeof(struct state), 1268800);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +200,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_file_from_before_a_reboot_is_replaced, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_core_gives_verdicts_whatever_is_written_over_its_state,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_layout_belongs_to_its_version, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -156,7 +156,7 @@ TEST(a_health_checker_reaches_each_of_its_dead_targets)
     sim_start("mode = enforce");
     for (int round = 0; round < 20; round++) {
         for (int target = 0; target < 100; target++) {
-            char host[16];
+            char host[32];
             snprintf(host, sizeof host, "target%d", target);
             assert_int_equal(sim_repeat(1, ASK(.host = host), FAILURE), 1);
         }
