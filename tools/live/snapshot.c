@@ -130,6 +130,7 @@ static void read_run(struct run_view *view, const struct state_file *file,
 {
     memcpy(view->id, file->name, sizeof view->id);
     copy_foreign(view->program, sizeof view->program, state->program, PROGRAM_SIZE);
+    copy_foreign(view->budget, sizeof view->budget, state->joined, NAME_SIZE);
     /* A run that joined a named budget never gives its own any terms. */
     view->shares = !LOAD(state->budget.asked_terms);
     view->pid = state->pid;
