@@ -91,7 +91,8 @@ struct budget_view *lookup_budget(const struct scope *scope, const struct snapsh
     if (matches > 1)
         command_error("\"%s\" fits %zu runs; give more of the id", name, matches);
     else if (matches)
-        command_error("run %s has no budget of its own: it draws on a named one", run->id);
+        command_error("run %s draws on %s, whose file is missing or unusable", run->id,
+                      run->budget);
     else if (*name)
         command_error("no budget or run is called \"%s\"", name);
     else

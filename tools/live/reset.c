@@ -38,7 +38,7 @@ static int change(struct budget *budget, const struct budget_view *view,
     if (!fleet_rules(view)) {
         fill(&budget->bucket);
     } else if (!fleet_reset(budget, &problem)) {
-        command_error("%s; only this machine's sections and breakers were reset", bytes);
+        command_error("this machine's sections and breakers were reset; in the fleet, %s", bytes);
         return EXIT_FAILURE;
     }
     budget_note_full(budget);

@@ -131,8 +131,6 @@ static void read_run(struct run_view *view, const struct state_file *file,
     memcpy(view->id, file->name, sizeof view->id);
     copy_foreign(view->program, sizeof view->program, state->program, PROGRAM_SIZE);
     copy_foreign(view->budget, sizeof view->budget, state->joined, NAME_SIZE);
-    /* A run that joined a named budget never gives its own any terms. */
-    view->shares = !LOAD(state->budget.asked_terms);
     view->pid = state->pid;
     view->max_depth = LOAD(state->run.max_depth);
     view->age_ns = excess(clock_now_ns(), state->run.started_ns);
@@ -148,7 +146,7 @@ static void add_state(struct snapshot *snapshot, const struct scope *scope,
             return;
         run = &snapshot->runs[snapshot->run_count++];
         read_run(run, file, state);
-        if (run->shares)
+        if (run->budget[0])
             return;
     }
     struct budget_view *view = &snapshot->budgets[snapshot->budget_count++];

@@ -32,7 +32,6 @@ struct destination_view {
 struct run_view {
     char id[NAME_SIZE];
     char program[ESCAPED * PROGRAM_SIZE + 1];
-    bool shares;                          /* it has no budget of its own */
     char budget[ESCAPED * NAME_SIZE + 1]; /* the named budget that it draws on; or "" */
     uint32_t pid;
     uint32_t max_depth;

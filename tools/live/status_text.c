@@ -74,6 +74,7 @@ void status_text(const struct snapshot *snapshot, size_t limit)
     for (size_t i = 0; i < snapshot->run_count; i++) {
         const struct run_view *run = &snapshot->runs[i];
         if (!has_budget(snapshot, run))
-            printf("\n%s\n  draws on a named budget that is not listed\n", line_run(run).text);
+            printf("\n%s\n  draws on %s, whose file is missing or unusable\n", line_run(run).text,
+                   run->budget);
     }
 }
