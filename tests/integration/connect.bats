@@ -9,7 +9,7 @@ dead_loop_is_capped() {
     count_connects
     run -0 allowing 3 "${DIAL[@]}" "$1" "$PORT" 10 "${@:2}"
     assert_results "10x ECONNREFUSED"
-    assert_equal "$(connects)" 4
+    assert_equal "$(connects)" $((4 + ${POLLS:-0}))
     assert_equal "$(logged '.decision == "refused" and .layer == "app"')" 6
 }
 
@@ -25,7 +25,8 @@ dead_loop_is_capped() {
 
 @test "a non-blocking loop that connects a second time is capped" {
     dead_port
-    dead_loop_is_capped second_connect
+    # Each second connect() goes to the kernel too, but only collects the first one's error.
+    POLLS=10 dead_loop_is_capped second_connect
 }
 
 @test "a non-blocking loop that learns from a write is capped" {

@@ -59,7 +59,7 @@ different_uploads_all_go() {
 @test "a duplicated handle makes the same call, as the app layer" {
     start_server 503
     repeat 5 dup go
-    run allowing 2 "$FETCH" url="$URL" post=order go "${WORDS[@]}"
+    run allowing 2 "$FETCH" url="$URL" borrow=order go "${WORDS[@]}"
     assert_results "3x 0 503, 3x 7 0"
     assert_requests 3 '.method == "POST" and .body_bytes == 5'
     assert_equal "$(logged '.layer == "app"')" 5
