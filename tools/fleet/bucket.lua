@@ -27,7 +27,7 @@ for i, value in ipairs(redis.call('HMGET', bucket, unpack(FIELDS))) do
     fleet[FIELDS[i]] = tonumber(value)
 end
 if not fleet.born_at then
-    fleet = {born_at = now, at = now, swept_at = 0, terms_at = now, rate = ask.rate,
+    fleet = {born_at = now, at = now, swept_at = 0, terms_at = 0, rate = ask.rate,
              burst = ask.burst, level = ask.burst, leased = 0, expected = 0, tickets = 0}
 end
 
@@ -79,16 +79,20 @@ local function recover()
     if from_before or ask.heard_at > fleet.at then
         fleet.level, fleet.at = 0, now
     end
-    if ask.terms_at > fleet.terms_at or (from_before and fleet.terms_at == fleet.born_at) then
+    -- Terms that were never changed date from 0, so any from before beat a founding newcomer's.
+    if (from_before and ask.terms_at >= fleet.terms_at) or
+        (ask.heard_at >= fleet.born_at and ask.terms_at > fleet.terms_at) then
         fleet.rate, fleet.burst, fleet.terms_at = ask.rate, ask.burst, ask.terms_at
     end
     fleet.expected = regrouping and math.max(fleet.expected, from_before and ask.members or 0) or 0
 end
 
 local function set_terms()
-    fleet.rate = ask.new_rate < 0 and fleet.rate or ask.new_rate
-    fleet.burst = ask.new_burst < 0 and fleet.burst or ask.new_burst
-    fleet.terms_at = math.max(now, fleet.terms_at + 1)
+    local rate = ask.new_rate < 0 and fleet.rate or ask.new_rate
+    local burst = ask.new_burst < 0 and fleet.burst or ask.new_burst
+    if rate ~= fleet.rate or burst ~= fleet.burst then
+        fleet.rate, fleet.burst, fleet.terms_at = rate, burst, math.max(now, fleet.terms_at + 1)
+    end
 end
 
 -- A member in need queues, and one token is set aside for each that is ahead of it. Others get only

@@ -20,3 +20,9 @@ $(FLEET_UNIT): tools/fleet/retrycap-fleet@.service.in
 .PHONY: $(FLEET_UNIT)
 
 $(BUILD)/tests/unit/fleet_test: $(BUILD)/command.a
+
+bench-fleet:
+	@tools/setup test
+	+@$(SUBMAKE) -s all $(BUILD)/tests/integration/programs/storm
+	@BUILD='$(abspath $(BUILD))' bats --tap tests/bench/fleet.bats
+.PHONY: bench-fleet
