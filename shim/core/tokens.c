@@ -1,7 +1,7 @@
 /* Who pays for a retry: its destination's earned tokens, then the buckets, then a probe. */
 #include "parts.h"
 
-enum { RESERVE_SHARE = 20 };
+enum { RESERVE_SHARE = 20, SPINNING_REFUSALS = 10 };
 
 #define RESERVE_QUIET_NS (10 * SECOND_NS)
 #define LEASE_DELAY_NS (50 * MS_NS) /* for the fleet process to notice, and Redis to answer */
@@ -139,7 +139,11 @@ static uint64_t reserved_milli(const struct hearing *hearing)
                       LOAD(destination->drained) > reserve_milli / TOKEN;
     uint64_t retried_ns = LOAD(destination->retried_ns);
     bool retrying = retried_ns && excess(hearing->now_ns, retried_ns) < RESERVE_QUIET_NS;
-    return drained_it || retrying ? reserve_milli : 0;
+    if (drained_it || retrying)
+        return reserve_milli;
+    /* A loop over many dead hosts has one that is due at every moment, so it leaves a token. */
+    bool spinning = hearing->series && LOAD(hearing->series->refusals) >= SPINNING_REFUSALS;
+    return spinning && reserve_milli > TOKEN ? TOKEN : 0;
 }
 
 static bool take_general(const struct hearing *hearing)
