@@ -70,7 +70,7 @@ thaw_redis() { kill -CONT "$REDIS_PID"; }
     start_member 2 --retries-per-minute 90
     await '.state == "linked" and .tokens == 90' 2
     kill -CONT "${MEMBERS[1]}"
-    await '.retries_per_minute == 0 and .burst == 20 and .tokens <= 17' 2
+    await '.retries_per_minute == 0 and .burst == 20 and .tokens <= 3' 2
 }
 
 @test "flushed scripts and keys are mended" {

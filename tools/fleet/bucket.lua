@@ -77,7 +77,9 @@ local function recover()
     local regrouping = now - fleet.born_at < REGROUP_MS
     local from_before = regrouping and ask.heard_at > 0 and ask.heard_at < fleet.born_at
     if from_before or ask.heard_at > fleet.at then
-        fleet.level, fleet.at = 0, now
+        -- What newcomers leased before anybody knew better is owed.
+        local owed = from_before and fleet.expected == 0 and fleet.leased or 0
+        fleet.level, fleet.at = math.min(fleet.level, -owed), now
     end
     -- Terms that were never changed date from 0, so any from before beat a founding newcomer's.
     if (from_before and ask.terms_at >= fleet.terms_at) or
@@ -129,7 +131,7 @@ fleet.at = now
 
 if redis.call('ZADD', members, now, me) == 1 then
     -- Nothing was withheld for it while it was away.
-    fleet.level = math.max(0, fleet.level - ask.minted)
+    fleet.level = fleet.level - math.max(0, math.min(fleet.level, ask.minted))
     all, missing, part = census()
 elseif missing > 0 then
     all, missing, part = census()
@@ -167,4 +169,5 @@ if lack > 0 then
     wait_ms = fleet.rate * fleet.burst > 0 and math.ceil(lack * 60000 / (fleet.rate * part)) or -1
 end
 return {now, fleet.terms_at, fleet.rate, fleet.burst, all, missing,
-        math.floor((fleet.level + fleet.leased) * 1000), full and 1 or 0, granted, wait_ms}
+        math.floor(math.max(0, fleet.level + fleet.leased) * 1000), full and 1 or 0, granted,
+        wait_ms}
