@@ -20,6 +20,10 @@
 /* Keeps a function that only failures reach out of the healthy path's code and stack frame. */
 #define COLD __attribute__((cold, noinline))
 
+/* A hook's healthy path, with all that it calls inlined but for what is COLD or APART. */
+#define FLAT __attribute__((flatten))
+#define APART __attribute__((noinline))
+
 /* Shared words stand alone: none publishes another, so none needs ordering. */
 #define LOAD(word) atomic_load_explicit(&(word), memory_order_relaxed)
 #define STORE(word, value) atomic_store_explicit(&(word), (value), memory_order_relaxed)

@@ -63,6 +63,7 @@ struct attempt {
 
     /* Set by the core. */
     uint64_t call;
+    uint64_t salted_identity; /* the one that `call` was made from */
     uint64_t process;
     uint64_t step;
     uint64_t began_ns;

@@ -24,12 +24,17 @@ static uint64_t word_for(uint64_t slot, struct terms terms, int64_t level, uint6
     return (minted(terms, now_ns) - (uint64_t)level) << SLOT_BITS | slot;
 }
 
+static struct terms terms_in(const struct bucket *bucket, uint64_t word)
+{
+    uint64_t terms = LOAD(bucket->terms[word % BUCKET_TERMS_SLOTS]);
+    return (struct terms){(uint32_t)(terms >> 32), (uint32_t)terms};
+}
+
 static struct reading read_bucket(const struct bucket *bucket, uint64_t now_ns)
 {
     struct reading reading = {.word = atomic_load(&bucket->spent)};
     reading.slot = reading.word % BUCKET_TERMS_SLOTS;
-    uint64_t terms = LOAD(bucket->terms[reading.slot]);
-    reading.terms = (struct terms){(uint32_t)(terms >> 32), (uint32_t)terms};
+    reading.terms = terms_in(bucket, reading.word);
     uint64_t empty = word_for(reading.slot, reading.terms, 0, now_ns);
     reading.level = (int64_t)(empty - reading.word) / BUCKET_TERMS_SLOTS;
     if (reading.level > reading.terms.burst_milli)
@@ -44,7 +49,7 @@ static bool set_level(struct bucket *bucket, struct reading *from, int64_t level
 
 struct terms bucket_terms(const struct bucket *bucket)
 {
-    return read_bucket(bucket, 0).terms;
+    return terms_in(bucket, atomic_load(&bucket->spent));
 }
 
 uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns)

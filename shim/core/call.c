@@ -12,8 +12,8 @@ static bool is_failing(const struct call *call, const struct policy *policy, uin
            !(connected_ns && excess(now_ns, connected_ns) >= PROVEN_AFTER_NS);
 }
 
-__attribute__((noinline)) struct call *call_look_up(struct budget *budget,
-                                                    const struct attempt *attempt, uint64_t now_ns)
+APART struct call *call_look_up(struct budget *budget, const struct attempt *attempt,
+                                uint64_t now_ns)
 {
     struct call *call = table_find(TABLE(budget->call_keys, budget->calls), attempt->call);
     return call && is_failing(call, attempt->policy, now_ns) ? call : NULL;

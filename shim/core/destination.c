@@ -54,6 +54,7 @@ void core_aim(struct core *core, struct attempt *attempt, enum kind kind, const 
     uint64_t name =
         kept == host_length ? hash_bytes(place->host, kept) : hash_bytes(host, host_length);
     uint64_t key = hash_pair(core->budget->salt + (uint64_t)port * KIND_COUNT + kind, name);
+    attempt->call = 0;
     attempt->destination_key = key;
     attempt->destination = table_set(DESTINATIONS_MAX, TABLE_WAYS, key);
     attempt->section =
@@ -70,7 +71,8 @@ static void retire_destination(void *entry, void *context)
     shared_clear(destination, sizeof *destination);
 }
 
-struct destination *destination_claim(struct core *core, struct attempt *attempt, uint64_t now_ns)
+APART struct destination *destination_claim(struct core *core, struct attempt *attempt,
+                                            uint64_t now_ns)
 {
     struct budget *budget = core->budget;
     struct table table = TABLE(budget->destination_keys, budget->destinations);

@@ -16,7 +16,10 @@ static void depart(struct destination *destination, uint64_t now_ns)
 bool core_begin(struct core *core, struct attempt *attempt, uint64_t now_ns)
 {
     struct destination *destination = destination_of(core, attempt, now_ns);
-    attempt->call = hash_pair(core->budget->salt, attempt->facts.identity);
+    if (attempt->facts.identity != attempt->salted_identity || !attempt->call) {
+        attempt->call = hash_pair(core->budget->salt, attempt->facts.identity);
+        attempt->salted_identity = attempt->facts.identity;
+    }
     attempt->process = core->process;
     attempt->began_ns = now_ns;
     if (UNLIKELY(attempt->facts.declared_retries || LOAD(destination->breaker_until_ns) ||

@@ -165,10 +165,9 @@ bool core_forget(struct core *core, uint64_t destination_key, struct attempt *at
     size_t host_length = 0;
     while (place.host[host_length])
         host_length++;
-    *attempt = (struct attempt){.call = hash_pair(budget->salt, destination_key),
-                                .began_ns = now_ns,
-                                .stage = STAGE_JUDGED};
+    *attempt = (struct attempt){.began_ns = now_ns, .stage = STAGE_JUDGED};
     core_aim(core, attempt, KIND_CONNECT, place.host, host_length, place.port);
+    attempt->call = hash_pair(budget->salt, destination_key);
 
     struct call *call = call_failing(budget, attempt, now_ns);
     const struct series *series = series_of(core, attempt);

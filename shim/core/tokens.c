@@ -91,6 +91,8 @@ uint32_t tokens_earn(struct budget *budget, struct destination *destination,
     if (has_own_budget(attempt))
         limit = min_u64(limit, (uint64_t)attempt->policy->burst * TOKEN);
     uint32_t before = LOAD(destination->earned_milli);
+    if (LIKELY(before == limit))
+        return 0;
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         uint32_t after =
             (uint32_t)min_u64((uint64_t)before + attempt->policy->retry_ratio_milli, limit);

@@ -9,7 +9,7 @@
 
 #ifdef RTLD_DEEPBIND
 
-__attribute__((noinline)) static int flags_for(const char *file, int flags)
+APART static int flags_for(const char *file, int flags)
 {
     static const char extension[] = "/curl.so";
     size_t length = file && flags & RTLD_DEEPBIND ? strlen(file) + 1 : 0;

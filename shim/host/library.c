@@ -2,7 +2,6 @@
 
 #include "next.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
@@ -42,7 +41,7 @@ static struct object object_at(const void *address)
 {
     struct object object = {.address = address};
     if (address)
-        dl_iterate_phdr(match_object, &object);
+        LATE(dl_iterate_phdr)(match_object, &object);
     return object;
 }
 
@@ -62,7 +61,7 @@ static void *symbol_from(struct object object, const char *name)
     void *handle = open_object(object);
     void *symbol = handle ? dlsym(handle, name) : NULL;
     if (handle)
-        dlclose(handle);
+        LATE(dlclose)(handle);
     return object_holds(object_at(&loads), symbol) ? NULL : symbol;
 }
 
@@ -118,11 +117,11 @@ static const char *version_of(const struct family *family, const void *marker)
     void *handle = open_object(object_at(marker));
     const char *version = family->versions;
 #ifdef __GLIBC__
-    while (handle && *version && !dlvsym(handle, family->marker, version))
+    while (handle && *version && !LATE(dlvsym)(handle, family->marker, version))
         version = after(version);
 #endif
     if (handle)
-        dlclose(handle);
+        LATE(dlclose)(handle);
     return handle && *version ? version : NULL;
 }
 
@@ -140,7 +139,7 @@ static void *bound_symbol(const struct family *family, const void *caller, const
     void *found = global ? global : own;
     for (size_t index = 0; !found; index++) {
         struct object object = {.skip = index};
-        if (!dl_iterate_phdr(match_object, &object))
+        if (!LATE(dl_iterate_phdr)(match_object, &object))
             break;
         found = symbol_from(object, name);
     }
@@ -149,7 +148,7 @@ static void *bound_symbol(const struct family *family, const void *caller, const
 
 static struct library *leave_no_trace(struct library *library, int saved_errno)
 {
-    dlerror();
+    LATE(dlerror)();
     errno = saved_errno;
     return library;
 }
@@ -175,7 +174,7 @@ COLD static struct library *find_for_caller(struct family *family, const void *c
 }
 
 /* An entry's three words may come from different writers; `check` shows whether they agree. */
-struct library *library_for_caller(struct family *family, const void *caller)
+APART struct library *library_for_caller(struct family *family, const void *caller)
 {
     struct library *library = library_known_at(family, caller);
     if (library)

@@ -1,31 +1,35 @@
 #include "next.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 #define NEXT_NAME(name) #name,
-#define NEXT_ONE(name) +1
 
-static const char names[NEXT_COUNT][16] = {NEXT_AT_LOAD(NEXT_NAME) NEXT_LATER(NEXT_NAME)};
+static const char names[NEXT_COUNT][12] = {NEXT_AT_LOAD(NEXT_NAME) NEXT_TOGETHER(NEXT_NAME)
+                                               NEXT_SINGLY(NEXT_NAME)};
 
 void *_Atomic next_functions[NEXT_COUNT];
 
-static void resolve(size_t count)
+static void resolve(enum next from, enum next to)
 {
     int saved = errno;
-    for (size_t i = 0; i < count; i++)
-        if (!LOAD(next_functions[i]))
-            STORE(next_functions[i], dlsym(RTLD_NEXT, names[i]));
+    for (enum next function = from; function < to; function++)
+        if (!LOAD(next_functions[function]))
+            STORE(next_functions[function], dlsym(RTLD_NEXT, names[function]));
     errno = saved;
 }
 
 COLD void *next_resolve(enum next function)
 {
-    resolve(NEXT_COUNT);
+    if (function == NEXT_dlopen)
+        resolve(0, NEXT_COUNT);
+    else if (function >= NEXT__exit)
+        resolve(function, function + 1);
+    else
+        resolve(0, NEXT__exit);
     return LOAD(next_functions[function]);
 }
 
 __attribute__((constructor)) static void on_load(void)
 {
-    resolve(0 NEXT_AT_LOAD(NEXT_ONE));
+    resolve(0, NEXT_listen);
 }

@@ -19,8 +19,8 @@ static bool has_served(struct caller caller)
 {
     int saved = errno;
     struct stat status;
-    bool served = thread.read_fd && thread.read_fd - 1 != caller.fd &&
-                  sys_fstat(thread.read_fd - 1, &status) && S_ISSOCK(status.st_mode);
+    bool served = thread.read_fd != caller.fd && sys_fstat(thread.read_fd, &status) &&
+                  S_ISSOCK(status.st_mode);
     errno = saved;
     return served;
 }
@@ -31,7 +31,7 @@ static bool follows_last_refusal(struct caller caller, uint64_t now_ns)
         return false;
     if (caller.patience_ns)
         return thread.connects <= caller.reconnects && !has_served(caller);
-    return thread.connects == caller.reconnects && caller.alone && !thread.read_fd &&
+    return thread.connects == caller.reconnects && caller.alone && thread.read_fd < 0 &&
            !thread.uncollected;
 }
 
@@ -48,8 +48,8 @@ void pace_refusal(const struct attempt *attempt, struct caller caller)
     }
     thread.refusals += thread.refusals < PLAINLY_SPINNING;
     thread.refused_ns = now_ns;
-    thread.dialled_fd = 0;
-    thread.read_fd = 0;
+    thread.dialled_fd = -1;
+    thread.read_fd = -1;
     thread.connects = 0;
     thread.uncollected = false;
 }

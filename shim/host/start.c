@@ -97,7 +97,7 @@ static bool start(void)
     return true;
 }
 
-__attribute__((noinline)) bool host_start(void)
+APART bool host_start(void)
 {
     __typeof__(+host.stage) stage = HOST_NEW;
     /* Before libc has set the environment there is nothing to go by. */
@@ -110,7 +110,7 @@ __attribute__((noinline)) bool host_start(void)
     return on;
 }
 
-void host_flush(void)
+APART void host_flush(void)
 {
     if (atomic_load(&host.stage) == HOST_ON && (host.owns_run || LOAD(host.core.steps)))
         log_flush(&host.log);

@@ -7,7 +7,7 @@
 enum { FALLBACKS_MAX = 16 };
 
 struct thread {
-    /* Since its last refusal. Descriptors are stored plus one, so that 0 is none. */
+    /* Since its last refusal, which sets these to -1; before the first they mean nothing. */
     int dialled_fd;
     int read_fd; /* the last that it read from, other than dialled_fd */
     uint32_t connects;
@@ -32,8 +32,8 @@ extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec
 
 static inline void thread_note_read(int fd)
 {
-    if (fd + 1 != thread.dialled_fd)
-        thread.read_fd = fd + 1;
+    if (fd != thread.dialled_fd)
+        thread.read_fd = fd;
 }
 
 /* pace.c. Makes a refusal take as long as a network would, if the thread would otherwise spin. */

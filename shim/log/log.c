@@ -83,8 +83,8 @@ static enum total successes_of(const struct attempt *attempt)
     return attempt->verdict.depth ? TOTAL_RETRY_SUCCESSES : TOTAL_FIRST_ATTEMPT_SUCCESSES;
 }
 
-static void count(const struct log *log, const struct attempt *attempt, enum outcome outcome,
-                  uint64_t now_ns)
+APART static void count(const struct log *log, const struct attempt *attempt, enum outcome outcome,
+                        uint64_t now_ns)
 {
     struct tally *tally = tally_of(log, attempt, now_ns);
     enum decision decision = attempt->verdict.decision;

@@ -17,20 +17,30 @@
 
 #define CURL_OPTIONAL(X) \
     X(curl_easy_reset) \
-    X(curl_easy_duphandle) X(curl_easy_header) X(curl_url_get) X(curl_free) \
-        X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_info_read) \
-            X(curl_multi_cleanup) X(curl_mime_init) X(curl_mime_free) X(curl_mime_addpart) \
-                X(curl_mime_name) X(curl_mime_filename) X(curl_mime_data) X(curl_mime_filedata) \
-                    X(curl_mime_data_cb) X(curl_mime_subparts)
+    X(curl_easy_duphandle) \
+    X(curl_easy_header) X(curl_url_get) X(curl_free) X(curl_multi_add_handle) \
+        X(curl_multi_remove_handle) X(curl_multi_info_read) X(curl_multi_cleanup) \
+            X(curl_mime_init) X(curl_mime_free) X(curl_mime_addpart) X(curl_mime_name) \
+                X(curl_mime_filename) X(curl_mime_data) X(curl_mime_filedata) X(curl_mime_data_cb) \
+                    X(curl_mime_subparts)
 
 enum { CURL_REQUIRED(LIBRARY_FUNCTION_ID) CURL_OPTIONAL(LIBRARY_FUNCTION_ID) };
 
 extern struct family libcurls;
 
+/* The first libcurl that was found, if the call comes from inside it. Nearly every process has just
+ * the one, and it calls its own public functions several times in each transfer. */
+static inline const struct library *own_caller(const void *caller)
+{
+    const struct library *curl = atomic_load_explicit(&libcurls.libraries, memory_order_acquire);
+    return curl && library_holds(curl, caller) ? curl : NULL;
+}
+
 /* For a call that concerns nothing the shim knows: passes it to the caller's own libcurl. */
-#define PASS_ON(otherwise, name, ...) \
+#define PASS_ON(otherwise, name, ...) PASS_ON_FROM(CALLER, otherwise, name, __VA_ARGS__)
+#define PASS_ON_FROM(caller, otherwise, name, ...) \
     __extension__({ \
-        const struct library *bound = library_for_caller(&libcurls, CALLER); \
+        const struct library *bound = library_for_caller(&libcurls, caller); \
         bound &&REAL(bound, name) ? REAL(bound, name)(__VA_ARGS__) : (otherwise); \
     })
 

@@ -45,22 +45,33 @@ COLD static bool may_send_again(struct transfer *transfer)
     return false;
 }
 
-static int on_request(void *data, char *peer_ip, char *local_ip, int peer_port, int local_port)
+APART static int on_any_request(struct transfer *transfer, char *peer_ip, char *local_ip,
+                                int peer_port, int local_port)
 {
-    struct transfer *transfer = data;
     const struct shadow *shadow = &transfer->shadow;
-    if (UNLIKELY(transfer->standing != STANDING_SENT) && !transfer_may_start(transfer))
+    if (!transfer_may_start(transfer))
         return CURL_PREREQFUNC_ABORT;
     if (transfer->standing == STANDING_SENT) {
-        if (UNLIKELY(transfer->sends) && !may_send_again(transfer))
+        if (transfer->sends && !may_send_again(transfer))
             return CURL_PREREQFUNC_ABORT;
         transfer->undelivered =
-            UNLIKELY(core_guards_resend(&transfer->attempt)) && is_already_closed(transfer);
+            core_guards_resend(&transfer->attempt) && is_already_closed(transfer);
     }
     transfer->sends++;
     return shadow->prereq
                ? shadow->prereq(shadow->prereq_data, peer_ip, local_ip, peer_port, local_port)
                : CURL_PREREQFUNC_OK;
+}
+
+FLAT static int on_request(void *data, char *peer_ip, char *local_ip, int peer_port, int local_port)
+{
+    struct transfer *transfer = data;
+    if (UNLIKELY(transfer->standing != STANDING_SENT || transfer->sends ||
+                 transfer->shadow.prereq || core_guards_resend(&transfer->attempt)))
+        return on_any_request(transfer, peer_ip, local_ip, peer_port, local_port);
+    transfer->undelivered = false;
+    transfer->sends = 1;
+    return CURL_PREREQFUNC_OK;
 }
 
 void callbacks_install(struct transfer *transfer)
@@ -81,7 +92,8 @@ void callbacks_restore(const struct transfer *transfer, CURL *easy)
     set(easy, CURLOPT_PREREQDATA, transfer->shadow.prereq_data);
 }
 
-bool callbacks_intercept(struct transfer *transfer, CURLoption option, union option_value value)
+APART bool callbacks_intercept(struct transfer *transfer, CURLoption option,
+                               union option_value value)
 {
     struct shadow *shadow = &transfer->shadow;
     switch (option) {

@@ -118,7 +118,7 @@ EXPORT void curl_easy_cleanup(CURL *easy)
     cleanup(easy);
 }
 
-EXPORT CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
+EXPORT FLAT CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
 {
     /* On the 64-bit targets that the shim builds for, a long, a curl_off_t and any pointer all
      * travel in the same register. */
@@ -131,14 +131,14 @@ EXPORT CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
     struct transfer *transfer = transfer_find(easy);
     if (!transfer)
         return PASS_ON(CURLE_FAILED_INIT, curl_easy_setopt, easy, option, value.pointer);
-    if (callbacks_intercept(transfer, option, value))
+    if (option != CURLOPT_URL && callbacks_intercept(transfer, option, value))
         return CURLE_OK;
     CURLcode code = REAL(transfer->curl, curl_easy_setopt)(easy, option, value.pointer);
     shadow_option(transfer, option, value, code);
     return code;
 }
 
-EXPORT CURLcode curl_easy_perform(CURL *easy)
+EXPORT FLAT CURLcode curl_easy_perform(CURL *easy)
 {
     struct transfer *transfer = transfer_find(easy);
     if (!transfer)

@@ -5,11 +5,11 @@
 /* The library of each multi handle that the program has given a watched handle to. */
 static struct registry multis;
 
-EXPORT CURLMcode curl_multi_add_handle(CURLM *multi, CURL *easy)
+APART FLAT static CURLMcode add_handle(CURLM *multi, CURL *easy, const void *caller)
 {
     struct transfer *transfer = transfer_find(easy);
     if (!transfer)
-        return PASS_ON(CURLM_BAD_HANDLE, curl_multi_add_handle, multi, easy);
+        return PASS_ON_FROM(caller, CURLM_BAD_HANDLE, curl_multi_add_handle, multi, easy);
     if (transfer->phase == PHASE_EASY)
         return REAL(transfer->curl, curl_multi_add_handle)(multi, easy);
 
@@ -22,11 +22,17 @@ EXPORT CURLMcode curl_multi_add_handle(CURLM *multi, CURL *easy)
     return code;
 }
 
-EXPORT CURLMsg *curl_multi_info_read(CURLM *multi, int *queued)
+EXPORT CURLMcode curl_multi_add_handle(CURLM *multi, CURL *easy)
+{
+    const struct library *curl = own_caller(CALLER);
+    return curl ? REAL(curl, curl_multi_add_handle)(multi, easy) : add_handle(multi, easy, CALLER);
+}
+
+APART FLAT static CURLMsg *info_read(CURLM *multi, int *queued, const void *caller)
 {
     const struct library *curl = registry_get(&multis, multi);
     if (!curl)
-        return PASS_ON(NULL, curl_multi_info_read, multi, queued);
+        return PASS_ON_FROM(caller, NULL, curl_multi_info_read, multi, queued);
 
     CURLMsg *message = REAL(curl, curl_multi_info_read)(multi, queued);
     struct transfer *transfer =
@@ -36,11 +42,18 @@ EXPORT CURLMsg *curl_multi_info_read(CURLM *multi, int *queued)
     return message;
 }
 
-EXPORT CURLMcode curl_multi_remove_handle(CURLM *multi, CURL *easy)
+EXPORT CURLMsg *curl_multi_info_read(CURLM *multi, int *queued)
+{
+    const struct library *curl = own_caller(CALLER);
+    return curl ? REAL(curl, curl_multi_info_read)(multi, queued)
+                : info_read(multi, queued, CALLER);
+}
+
+APART static CURLMcode remove_handle(CURLM *multi, CURL *easy, const void *caller)
 {
     struct transfer *transfer = transfer_find(easy);
     if (!transfer)
-        return PASS_ON(CURLM_BAD_HANDLE, curl_multi_remove_handle, multi, easy);
+        return PASS_ON_FROM(caller, CURLM_BAD_HANDLE, curl_multi_remove_handle, multi, easy);
     if (transfer->phase != PHASE_MULTI)
         return REAL(transfer->curl, curl_multi_remove_handle)(multi, easy);
 
@@ -48,6 +61,13 @@ EXPORT CURLMcode curl_multi_remove_handle(CURLM *multi, CURL *easy)
     if (code == CURLM_OK)
         transfer_abandon(transfer);
     return code;
+}
+
+EXPORT CURLMcode curl_multi_remove_handle(CURLM *multi, CURL *easy)
+{
+    const struct library *curl = own_caller(CALLER);
+    return curl ? REAL(curl, curl_multi_remove_handle)(multi, easy)
+                : remove_handle(multi, easy, CALLER);
 }
 
 EXPORT CURLMcode curl_multi_cleanup(CURLM *multi)

@@ -163,8 +163,8 @@ static bool note_method_or_body(struct transfer *transfer, CURLoption option,
 
 /* A list is kept as it was given, to be given again after a refusal. If there is no memory for it,
  * what is put back allows nothing: that is safer than allowing everything. */
-static void note_protocols(struct transfer *transfer, CURLoption option, union option_value value,
-                           CURLcode code)
+COLD static void note_protocols(struct transfer *transfer, CURLoption option,
+                                union option_value value, CURLcode code)
 {
     struct shadow *shadow = &transfer->shadow;
     if (code == CURLE_UNKNOWN_OPTION)
@@ -185,7 +185,7 @@ static void note_protocols(struct transfer *transfer, CURLoption option, union o
         refusal_bar(transfer);
 }
 
-static void note_other(struct transfer *transfer, CURLoption option, union option_value value)
+APART static void note_other(struct transfer *transfer, CURLoption option, union option_value value)
 {
     struct shadow *shadow = &transfer->shadow;
     switch (option) {

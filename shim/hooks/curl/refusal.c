@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-void refusal_bar(struct transfer *transfer)
+COLD void refusal_bar(struct transfer *transfer)
 {
     REAL(transfer->curl, curl_easy_setopt)(transfer->easy, CURLOPT_PROTOCOLS, 0L);
     transfer->barred = true;
@@ -12,7 +12,7 @@ void refusal_bar(struct transfer *transfer)
 
 /* Gives `easy` the program's own values of what the shim has changed on the transfer's handle. The
  * protocol list is a security setting. */
-void refusal_lift(const struct transfer *transfer, CURL *easy)
+COLD void refusal_lift(const struct transfer *transfer, CURL *easy)
 {
     const struct shadow *shadow = &transfer->shadow;
     __typeof__(&curl_easy_setopt) set = REAL(transfer->curl, curl_easy_setopt);

@@ -15,7 +15,7 @@ void request_aim_port(struct transfer *transfer)
 }
 
 /* Returns the length of what comes before the path. */
-__attribute__((noinline)) static size_t aim(struct transfer *transfer, struct slice text)
+APART static size_t aim(struct transfer *transfer, struct slice text)
 {
     struct shadow *shadow = &transfer->shadow;
     struct url url;
@@ -62,7 +62,7 @@ void request_set_url(struct transfer *transfer, const char *url)
 }
 
 /* A URL handle beats CURLOPT_URL, and changes without a setopt. */
-static void read_url_handle(struct transfer *transfer)
+APART static void read_url_handle(struct transfer *transfer)
 {
     char *url = NULL;
     REAL(transfer->curl, curl_url_get)(transfer->shadow.url_handle, CURLUPART_URL, &url, 0);
@@ -84,7 +84,7 @@ void request_set_custom_method(struct transfer *transfer, const char *method)
         note_method(transfer, method);
 }
 
-static void note_usual_method(struct transfer *transfer)
+APART static void note_usual_method(struct transfer *transfer)
 {
     static const char names[][5] = {"GET", "HEAD", "PUT", "POST", "POST", "POST"};
     if (!transfer->shadow.has_custom_method)
@@ -93,7 +93,7 @@ static void note_usual_method(struct transfer *transfer)
 }
 
 /* The list is the program's, and may change between transfers without a setopt. */
-static void note_headers(struct facts *facts, const struct curl_slist *line)
+APART static void note_headers(struct facts *facts, const struct curl_slist *line)
 {
     for (; line; line = line->next) {
         const char *colon = line->data ? strchr(line->data, ':') : NULL;
@@ -125,7 +125,7 @@ static struct body body_of(const struct shadow *shadow)
 }
 
 /* Where the content is unknown, only the same handle, untouched, repeats a call. */
-static uint64_t body_identity(const struct transfer *transfer)
+APART static uint64_t body_identity(const struct transfer *transfer)
 {
     if (transfer->attempt.policy->match == MATCH_PATH)
         return 0;

@@ -19,7 +19,7 @@ COLD static bool judge(struct transfer *transfer, bool may_block)
     transfer->hurried = waited_ms && timeout_ms > 0;
     if (transfer->hurried)
         REAL(transfer->curl, curl_easy_setopt)
-        (transfer->easy, CURLOPT_TIMEOUT_MS, timeout_ms > waited_ms ? timeout_ms - waited_ms : 1L);
+    (transfer->easy, CURLOPT_TIMEOUT_MS, timeout_ms > waited_ms ? timeout_ms - waited_ms : 1L);
     return true;
 }
 
@@ -48,7 +48,7 @@ void transfer_begin(struct transfer *transfer, enum phase phase)
         refusal_bar(transfer);
 }
 
-bool transfer_may_start(struct transfer *transfer)
+APART bool transfer_may_start(struct transfer *transfer)
 {
     if (UNLIKELY(transfer->standing == STANDING_UNJUDGED))
         transfer->standing = stand(transfer, false);
@@ -90,7 +90,7 @@ CURLcode transfer_end(struct transfer *transfer, CURLcode code)
     return code;
 }
 
-void transfer_abandon(struct transfer *transfer)
+APART void transfer_abandon(struct transfer *transfer)
 {
     if (transfer->standing == STANDING_SENT)
         settle(transfer, outcome_of_abandonment(transfer));

@@ -121,7 +121,7 @@ EXPORT int connect(int fd, const struct sockaddr *address, socklen_t length)
     connection->phase = off ? CONNECTION_OPEN : CONNECTION_DIALLING;
     bool goes = off || gate_begin(&connection->attempt) || judge(connection, fd, address);
     generation = connection->generation;
-    thread.dialled_fd = fd + 1;
+    thread.dialled_fd = fd;
     descriptor_set(fd, DESCRIPTOR_WATCHED);
     connection_unlock(connection);
     return goes ? learn(fd, generation, NEXT(connect)(fd, address, length)) : -1;

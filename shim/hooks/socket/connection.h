@@ -60,8 +60,6 @@ struct transit {
     ssize_t result;
 };
 
-#define SLOW_PATH __attribute__((noinline))
-
 bool transit_before_write(struct transit *transit);
 ssize_t transit_after_write(struct transit *transit, ssize_t result);
 bool transit_before_read(struct transit *transit);

@@ -33,7 +33,7 @@ EXPORT int socket(int domain, int type, int protocol)
 /* A vfork child closes its copies of the descriptors in its parent's memory. Telling it from the
  * parent takes a system call, which is spent only if an attempt is under way. An idle HTTP stream
  * is simply left: it stops at the first byte that is not HTTP, and checks before it refuses. */
-__attribute__((noinline)) static void closing(int fd)
+APART static void closing(int fd)
 {
     struct connection *connection = connection_lock(fd);
     if (!connection)

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-SLOW_PATH static ssize_t watched_read(int fd, void *bytes, size_t size)
+APART static ssize_t watched_read(int fd, void *bytes, size_t size)
 {
     struct transit transit = {.fd = fd, .pieces = &(struct iovec){bytes, size}, .count = 1};
     return transit_before_read(&transit) ? transit_after_read(&transit, NEXT(read)(fd, bytes, size))
@@ -17,10 +17,12 @@ SLOW_PATH static ssize_t watched_read(int fd, void *bytes, size_t size)
 EXPORT ssize_t read(int fd, void *bytes, size_t size)
 {
     thread_note_read(fd);
-    return descriptor_is_watched(fd) ? watched_read(fd, bytes, size) : NEXT(read)(fd, bytes, size);
+    __typeof__(&read) next = NEXT_IF_KNOWN(read);
+    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size)
+                                              : watched_read(fd, bytes, size);
 }
 
-SLOW_PATH static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
+APART static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
 {
     struct transit transit = {
         .fd = fd, .pieces = &(struct iovec){bytes, size}, .count = 1, .flags = flags};
@@ -32,12 +34,13 @@ SLOW_PATH static ssize_t watched_recv(int fd, void *bytes, size_t size, int flag
 EXPORT ssize_t recv(int fd, void *bytes, size_t size, int flags)
 {
     thread_note_read(fd);
-    return descriptor_is_watched(fd) ? watched_recv(fd, bytes, size, flags)
-                                     : NEXT(recv)(fd, bytes, size, flags);
+    __typeof__(&recv) next = NEXT_IF_KNOWN(recv);
+    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size, flags)
+                                              : watched_recv(fd, bytes, size, flags);
 }
 
-SLOW_PATH static ssize_t watched_recvfrom(int fd, void *bytes, size_t size, int flags,
-                                          struct sockaddr *from, socklen_t *length)
+APART static ssize_t watched_recvfrom(int fd, void *bytes, size_t size, int flags,
+                                      struct sockaddr *from, socklen_t *length)
 {
     struct transit transit = {
         .fd = fd, .pieces = &(struct iovec){bytes, size}, .count = 1, .flags = flags};
@@ -50,11 +53,13 @@ EXPORT ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, struct sock
                         socklen_t *length)
 {
     thread_note_read(fd);
-    return descriptor_is_watched(fd) ? watched_recvfrom(fd, bytes, size, flags, from, length)
-                                     : NEXT(recvfrom)(fd, bytes, size, flags, from, length);
+    __typeof__(&recvfrom) next = NEXT_IF_KNOWN(recvfrom);
+    return next && !descriptor_is_watched(fd)
+               ? next(fd, bytes, size, flags, from, length)
+               : watched_recvfrom(fd, bytes, size, flags, from, length);
 }
 
-SLOW_PATH static ssize_t watched_readv(int fd, const struct iovec *pieces, int count)
+APART static ssize_t watched_readv(int fd, const struct iovec *pieces, int count)
 {
     struct transit transit = {.fd = fd, .pieces = pieces, .count = (size_t)count};
     return transit_before_read(&transit)
@@ -65,11 +70,12 @@ SLOW_PATH static ssize_t watched_readv(int fd, const struct iovec *pieces, int c
 EXPORT ssize_t readv(int fd, const struct iovec *pieces, int count)
 {
     thread_note_read(fd);
-    return descriptor_is_watched(fd) ? watched_readv(fd, pieces, count)
-                                     : NEXT(readv)(fd, pieces, count);
+    __typeof__(&readv) next = NEXT_IF_KNOWN(readv);
+    return next && !descriptor_is_watched(fd) ? next(fd, pieces, count)
+                                              : watched_readv(fd, pieces, count);
 }
 
-SLOW_PATH static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
+APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
 {
     struct transit transit = {.fd = fd,
                               .pieces = message ? message->msg_iov : NULL,
@@ -83,8 +89,9 @@ SLOW_PATH static ssize_t watched_recvmsg(int fd, struct msghdr *message, int fla
 EXPORT ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
     thread_note_read(fd);
-    return descriptor_is_watched(fd) ? watched_recvmsg(fd, message, flags)
-                                     : NEXT(recvmsg)(fd, message, flags);
+    __typeof__(&recvmsg) next = NEXT_IF_KNOWN(recvmsg);
+    return next && !descriptor_is_watched(fd) ? next(fd, message, flags)
+                                              : watched_recvmsg(fd, message, flags);
 }
 
 /* A fortified program calls these instead. An overflow is libc's to report. */
@@ -95,18 +102,18 @@ ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags,
 
 EXPORT ssize_t __read_chk(int fd, void *bytes, size_t size, size_t room)
 {
-    return size <= room ? read(fd, bytes, size) : NEXT(__read_chk)(fd, bytes, size, room);
+    return size <= room ? read(fd, bytes, size) : LATE(__read_chk)(fd, bytes, size, room);
 }
 
 EXPORT ssize_t __recv_chk(int fd, void *bytes, size_t size, size_t room, int flags)
 {
     return size <= room ? recv(fd, bytes, size, flags)
-                        : NEXT(__recv_chk)(fd, bytes, size, room, flags);
+                        : LATE(__recv_chk)(fd, bytes, size, room, flags);
 }
 
 EXPORT ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags,
                               struct sockaddr *from, socklen_t *length)
 {
     return size <= room ? recvfrom(fd, bytes, size, flags, from, length)
-                        : NEXT(__recvfrom_chk)(fd, bytes, size, room, flags, from, length);
+                        : LATE(__recvfrom_chk)(fd, bytes, size, room, flags, from, length);
 }

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-SLOW_PATH static ssize_t watched_write(int fd, const void *bytes, size_t size)
+APART static ssize_t watched_write(int fd, const void *bytes, size_t size)
 {
     struct transit transit = {.fd = fd, .pieces = &(struct iovec){(void *)bytes, size}, .count = 1};
     return transit_before_write(&transit)
@@ -17,11 +17,12 @@ SLOW_PATH static ssize_t watched_write(int fd, const void *bytes, size_t size)
 
 EXPORT ssize_t write(int fd, const void *bytes, size_t size)
 {
-    return descriptor_is_watched(fd) ? watched_write(fd, bytes, size)
-                                     : NEXT(write)(fd, bytes, size);
+    __typeof__(&write) next = NEXT_IF_KNOWN(write);
+    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size)
+                                              : watched_write(fd, bytes, size);
 }
 
-SLOW_PATH static ssize_t watched_send(int fd, const void *bytes, size_t size, int flags)
+APART static ssize_t watched_send(int fd, const void *bytes, size_t size, int flags)
 {
     struct transit transit = {
         .fd = fd, .pieces = &(struct iovec){(void *)bytes, size}, .count = 1, .flags = flags};
@@ -32,12 +33,13 @@ SLOW_PATH static ssize_t watched_send(int fd, const void *bytes, size_t size, in
 
 EXPORT ssize_t send(int fd, const void *bytes, size_t size, int flags)
 {
-    return descriptor_is_watched(fd) ? watched_send(fd, bytes, size, flags)
-                                     : NEXT(send)(fd, bytes, size, flags);
+    __typeof__(&send) next = NEXT_IF_KNOWN(send);
+    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size, flags)
+                                              : watched_send(fd, bytes, size, flags);
 }
 
-SLOW_PATH static ssize_t watched_sendto(int fd, const void *bytes, size_t size, int flags,
-                                        const struct sockaddr *to, socklen_t length)
+APART static ssize_t watched_sendto(int fd, const void *bytes, size_t size, int flags,
+                                    const struct sockaddr *to, socklen_t length)
 {
     struct transit transit = {
         .fd = fd, .pieces = &(struct iovec){(void *)bytes, size}, .count = 1, .flags = flags};
@@ -49,11 +51,12 @@ SLOW_PATH static ssize_t watched_sendto(int fd, const void *bytes, size_t size, 
 EXPORT ssize_t sendto(int fd, const void *bytes, size_t size, int flags, const struct sockaddr *to,
                       socklen_t length)
 {
-    return descriptor_is_watched(fd) ? watched_sendto(fd, bytes, size, flags, to, length)
-                                     : NEXT(sendto)(fd, bytes, size, flags, to, length);
+    __typeof__(&sendto) next = NEXT_IF_KNOWN(sendto);
+    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size, flags, to, length)
+                                              : watched_sendto(fd, bytes, size, flags, to, length);
 }
 
-SLOW_PATH static ssize_t watched_writev(int fd, const struct iovec *pieces, int count)
+APART static ssize_t watched_writev(int fd, const struct iovec *pieces, int count)
 {
     struct transit transit = {.fd = fd, .pieces = pieces, .count = (size_t)count};
     return transit_before_write(&transit)
@@ -63,11 +66,12 @@ SLOW_PATH static ssize_t watched_writev(int fd, const struct iovec *pieces, int 
 
 EXPORT ssize_t writev(int fd, const struct iovec *pieces, int count)
 {
-    return descriptor_is_watched(fd) ? watched_writev(fd, pieces, count)
-                                     : NEXT(writev)(fd, pieces, count);
+    __typeof__(&writev) next = NEXT_IF_KNOWN(writev);
+    return next && !descriptor_is_watched(fd) ? next(fd, pieces, count)
+                                              : watched_writev(fd, pieces, count);
 }
 
-SLOW_PATH static ssize_t watched_sendmsg(int fd, const struct msghdr *message, int flags)
+APART static ssize_t watched_sendmsg(int fd, const struct msghdr *message, int flags)
 {
     struct transit transit = {.fd = fd,
                               .pieces = message ? message->msg_iov : NULL,
@@ -80,6 +84,7 @@ SLOW_PATH static ssize_t watched_sendmsg(int fd, const struct msghdr *message, i
 
 EXPORT ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
-    return descriptor_is_watched(fd) ? watched_sendmsg(fd, message, flags)
-                                     : NEXT(sendmsg)(fd, message, flags);
+    __typeof__(&sendmsg) next = NEXT_IF_KNOWN(sendmsg);
+    return next && !descriptor_is_watched(fd) ? next(fd, message, flags)
+                                              : watched_sendmsg(fd, message, flags);
 }
