@@ -92,8 +92,7 @@ void help_overview(FILE *out)
           "Puts one retry budget on programs that you cannot change.\n\nSubcommands:\n",
           out);
     for (size_t i = 0; i < command_count; i++)
-        if (commands[i])
-            wrap(out, fprintf(out, "  %-8s", commands[i]->name), commands[i]->summary);
+        wrap(out, fprintf(out, "  %-8s", commands[i]->name), commands[i]->summary);
     fputs("\nExample:\n"
           "  retrycap run --retries-per-minute 2 -- curl --retry 6 http://localhost:8080/\n\n"
           "'retrycap SUBCOMMAND --help' says more; 'retrycap --version' gives the version.\n",

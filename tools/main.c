@@ -13,8 +13,6 @@ static const struct command *find_command(const char *name)
     const struct command *nearest = NULL;
     unsigned least = UINT32_MAX;
     for (size_t i = 0; i < command_count; i++) {
-        if (!commands[i])
-            continue;
         if (strcmp(name, commands[i]->name) == 0)
             return commands[i];
         unsigned distance = config_distance(name, strlen(name), commands[i]->name);
