@@ -11,7 +11,9 @@
 TEST(paths_lose_what_may_be_a_secret)
 {
     static const char *const cases[][2] = {
-        {"", ""},
+        {"", "/"},
+        {"/search?key=secret/more", "/search"},
+        {"/page#secret", "/page"},
         {"/", "/"},
         {"/v1//orders/42/", "/v1//orders/42/"},
         {"/A234567890123456789", "/A234567890123456789"},
@@ -29,6 +31,15 @@ TEST(paths_lose_what_may_be_a_secret)
         redact_path(redacted, cases[i][0]);
         assert_string_equal(redacted, cases[i][1]);
     }
+}
+
+TEST(a_path_that_was_cut_loses_its_last_segment)
+{
+    char path[URL_PATH_SIZE] = "", redacted[URL_PATH_SIZE];
+    memset(path, '/', sizeof path - 1);
+    path[sizeof path - 2] = 'T';
+    redact_path(redacted, path);
+    assert_int_equal(strlen(redacted), sizeof path - 2);
 }
 
 static void assert_timestamp(uint64_t wall_ns)
@@ -102,6 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_lose_what_may_be_a_secret),
+        cmocka_unit_test(a_path_that_was_cut_loses_its_last_segment),
         cmocka_unit_test(timestamps_agree_with_libc_on_every_day_until_2200),
         cmocka_unit_test(figures_are_exact_and_durations_round_up),
         cmocka_unit_test(foreign_bytes_become_printable_and_what_does_not_fit_is_cut),
