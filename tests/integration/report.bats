@@ -37,6 +37,11 @@ FETCH=$PROGRAMS/fetch
     assert_figure '[.severity, .verdict, .findings]' '["calm","No failures and no retries in 5 calls.",[]]'
 }
 
+@test "a run in which nothing was seen is not called healthy" {
+    capped_run --log "$LOG" -- true
+    assert_figure '[.severity, .totals.calls]' '["unseen",0]'
+}
+
 @test "a folded flood is counted exactly" {
     start_server 503
     run capped_run --log "$LOG" --retries-per-minute 0 --burst 3 -- "$FETCH" url="$URL" go=80

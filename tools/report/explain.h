@@ -6,6 +6,7 @@
 #include "report.h"
 
 enum severity {
+    SEVERITY_UNSEEN,
     SEVERITY_CALM,
     SEVERITY_FAILURES,
     SEVERITY_RETRIES,

@@ -192,8 +192,10 @@ void write_document(FILE *out, const struct medium *medium, const struct report 
                       .text);
     explain_gaps(report, write_gap, &document);
     write_totals(&document);
-    medium->heading(out, "Timeline");
-    medium->timeline(out, &report->timeline);
+    if (report->totals.calls) {
+        medium->heading(out, "Timeline");
+        medium->timeline(out, &report->timeline);
+    }
     write_worst_calls(&document);
     write_findings(&document);
 

@@ -1,16 +1,19 @@
 /* The opening words, the replay's result, and the reservations. */
 #include "explain.h"
 
-/* A destination is in a storm when it is asked for this many attempts per call. */
-enum { STORM_AMPLIFICATION = 2, STORM_RETRIES_MIN = 5 };
+/* A destination is in a storm when it is asked for this many attempts per call, or when one
+ * call goes this deep. */
+enum { STORM_AMPLIFICATION = 2, STORM_RETRIES_MIN = 5, STORM_DEPTH = 10 };
 
-const char *const severity_words[SEVERITY_COUNT] = {"calm", "failures", "retries", "storm"};
+const char *const severity_words[SEVERITY_COUNT] = {"unseen", "calm", "failures", "retries",
+                                                    "storm"};
 
 const char *const blind_spots[] = {
     "The replay keeps the log's attempts and times. A program that is refused or held back may "
     "give up sooner, or succeed on a later retry, and backoff is not replayed.",
     "A retry that the log has as refused has no outcome. The replay takes it to fail.",
-    "A healthy call leaves only a count. A program that repeats a failed call under another URL "
+    "A healthy call leaves only a count, which the timeline spreads evenly over its summary's "
+    "span. A program that repeats a failed call under another URL "
     "or body, or as a free repeat, appears to have given up.",
     "What retrycap cannot see is not here: static and Go programs, and requests inside a "
     "program's own TLS or HTTP/2.",
@@ -21,7 +24,13 @@ static void explain_headline(const struct report *report, struct summary *summar
 {
     const struct figures *totals = &report->totals;
     const struct row *worst = sorter_first(report->destinations);
-    if (!worst || !(figures_retries(totals) + totals->given_up)) {
+    if (!worst) {
+        summary->severity = SEVERITY_UNSEEN;
+        summary->headline = say(
+            "retrycap saw no calls. `retrycap check PROGRAM` says what it can see of a program.");
+        return;
+    }
+    if (!(figures_retries(totals) + totals->given_up)) {
         summary->severity = SEVERITY_CALM;
         summary->headline = say("No failures and no retries in %s.", say_calls(totals->calls).text);
         return;
@@ -39,7 +48,8 @@ static void explain_headline(const struct report *report, struct summary *summar
         return;
     }
     bool storm =
-        retries >= STORM_RETRIES_MIN && amplification(figures, retries) >= STORM_AMPLIFICATION;
+        figures->depth.max >= STORM_DEPTH ||
+        (retries >= STORM_RETRIES_MIN && amplification(figures, retries) >= STORM_AMPLIFICATION);
     uint64_t failed = figures->recovered + figures->given_up;
     summary->severity = storm ? SEVERITY_STORM : SEVERITY_RETRIES;
     summary->headline = say("%s at %s: %s became %s attempts.", storm ? "A retry storm" : "Retries",
