@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "flags.h"
+
 #include <string.h>
 
 enum { WIDTH = 80, OPTION_COLUMN = 28 };
@@ -25,33 +27,15 @@ static void wrap(FILE *out, int indent, const char *words)
     fputc('\n', out);
 }
 
-static void print_option(FILE *out, const char *name, const char *placeholder, const char *help)
+static void print_flag(FILE *out, const struct flag *flag)
 {
-    int column = fprintf(out, "  --%s %s", name, placeholder ? placeholder : "");
+    int column = fprintf(out, "  %s %s", flag->name, flag->placeholder);
     if (column >= OPTION_COLUMN) {
         fputc('\n', out);
         column = 0;
     }
     fprintf(out, "%*s", OPTION_COLUMN - column, "");
-    wrap(out, OPTION_COLUMN, help);
-}
-
-static void print_setting(FILE *out, enum key key)
-{
-    char name_bytes[NAME_SIZE], help_bytes[512];
-    struct text name = text_in(name_bytes, sizeof name_bytes);
-    struct text help = text_in(help_bytes, sizeof help_bytes);
-    config_add_name(&name, key, SOURCE_FLAG);
-    text_add(&help, key_helps[key].meaning);
-    text_add(&help, " (");
-    if (key != KEY_STRICT && strchr(config_key_words(key), ' ')) {
-        config_add_accepted(&help, key);
-        text_add(&help, "; ");
-    }
-    text_add(&help, "default: ");
-    help_add_default(&help, key);
-    text_add(&help, ")");
-    print_option(out, name.bytes + 2, key_helps[key].placeholder, help.bytes);
+    wrap(out, OPTION_COLUMN, flag->help);
 }
 
 void help_command(FILE *out, const struct command *command)
@@ -66,20 +50,15 @@ void help_command(FILE *out, const struct command *command)
     }
 
     fputs("\nOptions:\n", out);
-    for (const struct command_option *option = command->options; option && option->name; option++)
-        print_option(out, option->name, option->placeholder, option->help);
-    if (command->setting_flags)
-        print_option(out, "config", "FILE",
-                     "the settings file (default: " CONFIG_VARIABLE ", else " CONFIG_DEFAULT_PATH
-                     " if it exists)");
-    print_option(out, "help", NULL, "show this help");
+    struct flag flags[FLAGS_MAX];
+    for (size_t i = 0, count = flags_list(command, flags); i < count; i++) {
+        if (flag_is_setting(&flags[i]) && !flag_is_setting(&flags[i - 1]))
+            fputs("\nSettings:\n", out);
+        print_flag(out, &flags[i]);
+    }
     if (!command->setting_flags)
         return;
 
-    fputs("\nSettings:\n", out);
-    for (enum key key = 0; key < KEY_COUNT; key++)
-        if (command->setting_flags & SETTING_FLAG(key))
-            print_setting(out, key);
     fputc('\n', out);
     wrap(out, 0,
          "Each setting is also a variable and a key in the file: --state-dir, RETRYCAP_STATE_DIR, "
