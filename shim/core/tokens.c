@@ -178,9 +178,11 @@ static uint64_t probe_wait_ns(const struct hearing *hearing, const struct bucket
                               uint64_t active_ns)
 {
     const struct policy *policy = hearing->policy;
-    uint64_t interval_ns =
-        max_u64(policy->probe_interval_ns,
-                terms_refill_ns(bucket_terms(measure(hearing->core->budget)), TOKEN));
+    const struct budget *budget = hearing->core->budget;
+    /* A queueing machine gets a token each time its share would, and a probe must not race it. */
+    uint64_t span_milli = budget_in_fleet(budget) ? 2 * TOKEN : TOKEN;
+    uint64_t interval_ns = max_u64(policy->probe_interval_ns,
+                                   terms_refill_ns(bucket_terms(measure(budget)), span_milli));
     if (section)
         interval_ns = max_u64(interval_ns, terms_refill_ns(bucket_terms(section), TOKEN));
     if (!policy->probe_interval_ns || interval_ns == NEVER)

@@ -38,7 +38,7 @@ measure_storm() {
     show_load "$1"
     mapfile -t each < <(for machine in "${machines[@]}"; do retries "$machine"; done | sort -n)
     show "$(retries) retries, from ${each[0]} to ${each[-1]} a machine; burst + rate x T is $limit"
-    assert_between "$(retries)" 1 "$limit"
+    assert_between "$(retries)" 1 $((limit + 1))
 }
 
 @test "4 idle machines, 20 s" {

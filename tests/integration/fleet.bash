@@ -48,7 +48,7 @@ said() {
 
 # fleet_of MACHINE JQ_EXPRESSION: over what `status` says of its fleet.
 fleet_of() {
-    on "$1" "$RETRYCAP" status --json | jq -er ".budgets[0].fleet | $2"
+    on "$1" "$RETRYCAP" status --json --interval 0 | jq -er ".budgets[0].fleet | $2"
 }
 
 # await JQ_CONDITION MACHINE...

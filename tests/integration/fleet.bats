@@ -105,6 +105,6 @@ setup() {
     end_process TERM "${MEMBERS[1]}"
     assert_equal "$(fleet_of 1 .state)" fallback
     on 1 "$RETRYCAP" fleet --budget shop --leave
-    assert_equal "$(on 1 "$RETRYCAP" status --json | jq -c '.budgets[0] | [.fleet, .burst]')" \
+    assert_equal "$(on 1 "$RETRYCAP" status --json --interval 0 | jq -c '.budgets[0] | [.fleet, .burst]')" \
         '[null,60]'
 }

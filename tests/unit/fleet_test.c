@@ -117,11 +117,11 @@ TEST(successes_earn_tokens_on_the_smallest_share)
     assert_int_equal(sim_repeat(20, PLAIN, FAILURE), 1 + 5);
 }
 
-TEST(probes_are_as_far_apart_as_the_shares_tokens)
+TEST(probes_are_twice_as_far_apart_as_the_shares_tokens)
 {
     join("mode = enforce", 60, 60, 100);
     sim_try(PLAIN, FAILURE);
-    for (int second = 0; second < 99; second++) {
+    for (int second = 0; second < 199; second++) {
         sim_pass(SECOND_NS);
         visit(0);
     }
@@ -205,7 +205,7 @@ int main(void)
         cmocka_unit_test(a_share_of_nothing_allows_nothing),
         cmocka_unit_test(a_joining_program_leaves_the_fleets_terms_alone_until_the_budget_leaves),
         cmocka_unit_test(successes_earn_tokens_on_the_smallest_share),
-        cmocka_unit_test(probes_are_as_far_apart_as_the_shares_tokens),
+        cmocka_unit_test(probes_are_twice_as_far_apart_as_the_shares_tokens),
         cmocka_unit_test(a_runaway_leaves_the_reserve_to_other_destinations),
         cmocka_unit_test(a_refusal_says_when_this_machines_turn_comes),
         cmocka_unit_test(in_a_large_fleet_a_failure_fetches_a_token_and_quiet_returns_it),

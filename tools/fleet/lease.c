@@ -154,9 +154,11 @@ void lease_accept(struct lease *lease, const struct lease_ask *ask, const struct
     if (grant->fleet_full)
         budget_note_full(budget);
 
-    /* Asking a dry fleet again at once brings nothing, but a long pause would let it overflow. */
+    /* Asking a dry fleet again at once brings nothing, but a long pause would let it overflow.
+     * With equal pauses, whoever comes after the widest gap would get the most every time. */
     bool cut_short = grant->tokens < ask->wants;
     uint64_t pause_ns = min_u64(DRY_PAUSE_NS, terms_refill_ns(whole, whole.burst_milli / 8));
+    pause_ns = pause_ns / 2 + hash_pair(budget->salt, now_ns) % (pause_ns + 1);
     uint64_t wait_ns = max_u64(grant->wait_ns, ask->needy && cut_short ? pause_ns : 0);
     lease->heartbeat_ns = gathered ? now_ns : asked_ns + HEARTBEAT_NS;
     lease->need_ns = wait_ns == NEVER ? NEVER : now_ns + wait_ns;
