@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 # clang's link-time optimiser needs a linker plug-in that is not always installed.
-LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto)
+LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto -fno-ipa-cp)
 LTO := $(LTO)
 
 # Debian's llhttp comes as sources to compile in, or as a static library.

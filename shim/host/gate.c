@@ -35,7 +35,7 @@ bool gate_resend(struct attempt *attempt)
     return goes(attempt, now_ns);
 }
 
-void gate_settle(struct attempt *attempt, const struct result *result)
+FLAT void gate_settle(struct attempt *attempt, const struct result *result)
 {
     /* After a fork, the attempts that were under way are the parent's to settle. */
     if (UNLIKELY(attempt->process != host.core.process))

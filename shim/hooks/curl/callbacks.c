@@ -92,8 +92,7 @@ void callbacks_restore(const struct transfer *transfer, CURL *easy)
     set(easy, CURLOPT_PREREQDATA, transfer->shadow.prereq_data);
 }
 
-APART bool callbacks_intercept(struct transfer *transfer, CURLoption option,
-                               union option_value value)
+bool callbacks_intercept(struct transfer *transfer, CURLoption option, union option_value value)
 {
     struct shadow *shadow = &transfer->shadow;
     switch (option) {

@@ -3,7 +3,6 @@
 
 #include "hash.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,24 +117,41 @@ EXPORT void curl_easy_cleanup(CURL *easy)
     cleanup(easy);
 }
 
-EXPORT FLAT CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
+APART static CURLcode set_option(struct transfer *transfer, CURLoption option,
+                                 union option_value value)
 {
-    /* On the 64-bit targets that the shim builds for, a long, a curl_off_t and any pointer all
-     * travel in the same register. */
-    _Static_assert(sizeof(long) == sizeof(void *) && sizeof(long) == sizeof(curl_off_t), "LP64");
-    va_list arguments;
-    va_start(arguments, option);
-    union option_value value = {.pointer = va_arg(arguments, void *)};
-    va_end(arguments);
-
-    struct transfer *transfer = transfer_find(easy);
-    if (!transfer)
-        return PASS_ON(CURLE_FAILED_INIT, curl_easy_setopt, easy, option, value.pointer);
-    if (option != CURLOPT_URL && callbacks_intercept(transfer, option, value))
+    if (callbacks_intercept(transfer, option, value))
         return CURLE_OK;
-    CURLcode code = REAL(transfer->curl, curl_easy_setopt)(easy, option, value.pointer);
+    CURLcode code = REAL(transfer->curl, curl_easy_setopt)(transfer->easy, option, value.pointer);
     shadow_option(transfer, option, value, code);
     return code;
+}
+
+APART FLAT static CURLcode set_url(struct transfer *transfer, const char *url)
+{
+    CURLcode code = REAL(transfer->curl, curl_easy_setopt)(transfer->easy, CURLOPT_URL, url);
+    shadow_url(transfer, code == CURLE_OK ? url : NULL);
+    return code;
+}
+
+APART static CURLcode pass_option_on(CURL *easy, CURLoption option, void *value, const void *caller)
+{
+    return PASS_ON_FROM(caller, CURLE_FAILED_INIT, curl_easy_setopt, easy, option, value);
+}
+
+/* curl_easy_setopt() is variadic, but on 64-bit Linux its one further argument, be it a long, a
+ * curl_off_t or any pointer, travels just as a fixed one would. */
+_Static_assert(sizeof(long) == sizeof(void *) && sizeof(long) == sizeof(curl_off_t), "needs LP64");
+EXPORT CURLcode hook_setopt(CURL *easy, CURLoption option, void *value) __asm__("curl_easy_setopt");
+
+CURLcode hook_setopt(CURL *easy, CURLoption option, void *value)
+{
+    struct transfer *transfer = transfer_find(easy);
+    if (!transfer)
+        return pass_option_on(easy, option, value, CALLER);
+    return option == CURLOPT_URL
+               ? set_url(transfer, value)
+               : set_option(transfer, option, (union option_value){.pointer = value});
 }
 
 EXPORT FLAT CURLcode curl_easy_perform(CURL *easy)

@@ -185,7 +185,7 @@ COLD static void note_protocols(struct transfer *transfer, CURLoption option,
         refusal_bar(transfer);
 }
 
-APART static void note_other(struct transfer *transfer, CURLoption option, union option_value value)
+static void note_other(struct transfer *transfer, CURLoption option, union option_value value)
 {
     struct shadow *shadow = &transfer->shadow;
     switch (option) {
@@ -227,12 +227,15 @@ void shadow_option(struct transfer *transfer, CURLoption option, union option_va
                    CURLcode code)
 {
     transfer->touches++;
-    if (option == CURLOPT_URL) {
-        changes_request(transfer);
-        request_set_url(transfer, code == CURLE_OK ? value.pointer : NULL);
-    } else if (option == CURLOPT_PROTOCOLS || option == CURLOPT_PROTOCOLS_STR) {
+    if (option == CURLOPT_PROTOCOLS || option == CURLOPT_PROTOCOLS_STR)
         note_protocols(transfer, option, value, code);
-    } else if (code == CURLE_OK) {
+    else if (code == CURLE_OK)
         note_other(transfer, option, value);
-    }
+}
+
+void shadow_url(struct transfer *transfer, const char *url)
+{
+    transfer->touches++;
+    changes_request(transfer);
+    request_set_url(transfer, url);
 }

@@ -5,8 +5,8 @@
 static struct registry_node *reuse(struct registry_node *node, const void *key)
 {
     for (; node; node = node->next) {
-        const void *none = NULL;
-        if (!LOAD(node->key) && CAS(node->key, &none, key))
+        const void *unused = node;
+        if (LOAD(node->key) == unused && CAS(node->key, &unused, key))
             break;
     }
     return node;
@@ -37,6 +37,6 @@ void *registry_remove(struct registry *registry, const void *key)
     if (!node)
         return NULL;
     void *value = node->value;
-    atomic_store_explicit(&node->key, NULL, memory_order_release);
+    atomic_store_explicit(&node->key, node, memory_order_release);
     return value;
 }

@@ -8,7 +8,7 @@
 enum { REGISTRY_BITS = 10 };
 
 struct registry_node {
-    const void *_Atomic key; /* NULL: free */
+    const void *_Atomic key; /* the node itself: free */
     void *value;
     struct registry_node *next;
 };
@@ -29,7 +29,7 @@ static inline struct registry_node *registry_node(struct registry *registry, con
         atomic_load_explicit(registry_chain(registry, key), memory_order_acquire);
     while (node && LOAD(node->key) != key)
         node = node->next;
-    return key ? node : NULL;
+    return node;
 }
 
 static inline void *registry_get(struct registry *registry, const void *key)

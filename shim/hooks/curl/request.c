@@ -27,10 +27,8 @@ APART static size_t aim(struct transfer *transfer, struct slice text)
     shadow->url_port = url.port;
     core_aim(&host.core, &transfer->attempt, KIND_REQUEST, url.host.bytes, url.host.length,
              shadow->port ? shadow->port : url.port);
-    if (url.origin_length < ORIGIN_SIZE && text.bytes[url.origin_length] == '/') {
+    if (url.origin_length < URL_KEPT - 1 && text.bytes[url.origin_length] == '/')
         shadow->origin_length = (uint8_t)(url.origin_length + 1);
-        memcpy(shadow->origin, text.bytes, shadow->origin_length);
-    }
     return url.origin_length;
 }
 
@@ -42,23 +40,28 @@ COLD static uint64_t hash_without_query(struct slice url)
     return hash_bytes(url.bytes, length);
 }
 
+APART FLAT static void change_url(struct transfer *transfer, const char *url)
+{
+    struct shadow *shadow = &transfer->shadow;
+    struct slice text = {url, strlen(url)};
+    size_t known = shadow->origin_length;
+    bool same_origin = known && known <= text.length && !memcmp(url, shadow->url, known);
+    size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
+    size_t kept = min_u64(text.length - path_at, URL_PATH_SIZE - 1);
+    memcpy(transfer->attempt.subject.path, url + path_at, kept);
+    transfer->attempt.subject.path[kept] = '\0';
+    shadow->has_whole_url = text.length < URL_KEPT;
+    memcpy(shadow->url, url, min_u64(text.length + 1, URL_KEPT));
+    bool by_path = shadow->aimed && transfer->attempt.policy->match == MATCH_PATH;
+    shadow->url_identity =
+        UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, text.length);
+}
+
 /* Most programs set the same URL again, or another on the same origin. */
 void request_set_url(struct transfer *transfer, const char *url)
 {
-    struct shadow *shadow = &transfer->shadow;
-    struct slice text = {url ? url : "", url ? strlen(url) : 0};
-    uint64_t hash = hash_bytes(text.bytes, text.length);
-    if (hash == shadow->url_hash)
-        return;
-    size_t known = shadow->origin_length;
-    bool same_origin = known && known <= text.length && !memcmp(text.bytes, shadow->origin, known);
-    size_t path_at = same_origin ? known - 1 : aim(transfer, text);
-    size_t kept = min_u64(text.length - path_at, URL_PATH_SIZE - 1);
-    memcpy(transfer->attempt.subject.path, text.bytes + path_at, kept);
-    transfer->attempt.subject.path[kept] = '\0';
-    shadow->url_hash = hash;
-    bool by_path = shadow->aimed && transfer->attempt.policy->match == MATCH_PATH;
-    shadow->url_identity = UNLIKELY(by_path) ? hash_without_query(text) : hash;
+    if (!url || !transfer->shadow.has_whole_url || strcmp(url, transfer->shadow.url))
+        change_url(transfer, url ? url : "");
 }
 
 /* A URL handle beats CURLOPT_URL, and changes without a setopt. */

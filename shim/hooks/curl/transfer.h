@@ -7,7 +7,7 @@
 #include "http.h"
 #include "registry.h"
 
-enum { ORIGIN_SIZE = 96, IDENTIFYING_OPTIONS = 28 };
+enum { URL_KEPT = 255, IDENTIFYING_OPTIONS = 28 };
 
 union option_value {
     long number;
@@ -38,9 +38,9 @@ struct shadow {
     } method;
     uint16_t url_port;
     uint16_t port;
-    uint8_t origin_length;
-    char origin[ORIGIN_SIZE];
-    uint64_t url_hash;
+    uint8_t origin_length; /* of `url`, with the slash after it; 0 if it has none or is too long */
+    bool has_whole_url;
+    char url[URL_KEPT];
     CURLU *url_handle;
 
     /* Parts of the identity. */
@@ -109,6 +109,7 @@ bool transfer_may_start(struct transfer *transfer);
 
 /* options.c. shadow_option() follows a setopt that libcurl has answered with `code`. */
 void shadow_reset(struct shadow *shadow);
+void shadow_url(struct transfer *transfer, const char *url);
 void shadow_option(struct transfer *transfer, CURLoption option, union option_value value,
                    CURLcode code);
 
