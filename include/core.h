@@ -110,6 +110,9 @@ uint64_t core_judge(struct core *core, struct attempt *attempt, uint64_t patienc
 void core_settle(struct core *core, struct attempt *attempt, const struct result *result,
                  uint64_t now_ns);
 
+/* core_settle() with OUTCOME_SUCCESS, for an attempt that core_begin() passed. */
+void core_succeed(struct core *core, struct attempt *attempt, uint64_t now_ns);
+
 /* Turns a settled attempt into libcurl's re-send of it, and judges that. */
 void core_resend(struct core *core, struct attempt *attempt, uint64_t now_ns);
 

@@ -40,9 +40,10 @@ static inline size_t table_search(const _Atomic uint64_t *keys, size_t capacity,
                                   uint64_t key)
 {
     size_t first = table_set(capacity, ways, key);
-    for (size_t slot = first; slot < first + ways; slot++)
-        if (LOAD(keys[slot]) == key)
-            return slot;
+#pragma GCC unroll 8
+    for (size_t way = 0; way < ways; way++)
+        if (LOAD(keys[first + way]) == key)
+            return first + way;
     return NO_SLOT;
 }
 

@@ -18,7 +18,7 @@ static struct bank *bank_find(struct budget *budget, uint64_t call)
 static struct bank *bank_live(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
 {
     struct bank *bank = bank_find(budget, attempt->call);
-    return bank && excess(now_ns, LOAD(bank->banked_ns)) < attempt->policy->window_ns ? bank : NULL;
+    return bank && now_ns < LOAD(bank->banked_ns) + attempt->policy->window_ns ? bank : NULL;
 }
 
 /* The slot that has gone longest without a success, if large banks are `credit_ns` younger. */
@@ -72,8 +72,10 @@ static struct bank *bank_open(struct budget *budget, const struct attempt *attem
 static uint64_t count_success(struct bank *bank, uint64_t now_ns)
 {
     uint64_t began_ns = LOAD(bank->second_began_ns);
-    uint64_t age_ns = excess(now_ns, began_ns);
-    if (UNLIKELY(age_ns >= SECOND_NS)) {
+    uint64_t age_ns = now_ns - began_ns;
+    if (UNLIKELY(now_ns < began_ns)) {
+        age_ns = 0;
+    } else if (UNLIKELY(age_ns >= SECOND_NS)) {
         bool adjacent = age_ns < 2 * SECOND_NS;
         age_ns = adjacent ? age_ns - SECOND_NS : 0;
         if (CAS(bank->second_began_ns, &began_ns, now_ns - age_ns)) {

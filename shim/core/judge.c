@@ -13,7 +13,7 @@ static void depart(struct destination *destination, uint64_t now_ns)
     STORE(destination->usage.seen_ns, now_ns);
 }
 
-FLAT bool core_begin(struct core *core, struct attempt *attempt, uint64_t now_ns)
+bool core_begin(struct core *core, struct attempt *attempt, uint64_t now_ns)
 {
     struct destination *destination = destination_of(core, attempt, now_ns);
     if (attempt->facts.identity != attempt->salted_identity || !attempt->call) {

@@ -110,19 +110,31 @@ COLD static void fail(struct core *core, struct attempt *attempt, const struct r
         verdict->series = LOAD(series->id);
 }
 
+static void land(struct destination *destination, uint64_t now_ns)
+{
+    /* It starts again from 0 if the destination was evicted meanwhile. */
+    if (UNLIKELY(ADD(destination->in_flight, -1) <= 0))
+        ADD(destination->in_flight, 1);
+    STORE(destination->active_ns, now_ns);
+}
+
+void core_succeed(struct core *core, struct attempt *attempt, uint64_t now_ns)
+{
+    struct destination *destination = destination_of(core, attempt, now_ns);
+    land(destination, now_ns);
+    succeed(core, attempt, destination, &(struct result){.outcome = OUTCOME_SUCCESS}, now_ns);
+}
+
 void core_settle(struct core *core, struct attempt *attempt, const struct result *result,
                  uint64_t now_ns)
 {
     struct destination *destination = destination_of(core, attempt, now_ns);
-    if (LIKELY(attempt->verdict.decision == DECISION_SENT)) {
-        /* It starts again from 0 if the destination was evicted meanwhile. */
-        if (UNLIKELY(ADD(destination->in_flight, -1) <= 0))
-            ADD(destination->in_flight, 1);
-        STORE(destination->active_ns, now_ns);
-        if (UNLIKELY(attempt->stage != STAGE_PLAIN))
+    if (attempt->verdict.decision == DECISION_SENT) {
+        land(destination, now_ns);
+        if (attempt->stage != STAGE_PLAIN)
             waits_end_turn(destination, attempt);
     }
-    if (LIKELY(outcome_is_good(result->outcome)))
+    if (outcome_is_good(result->outcome))
         succeed(core, attempt, destination, result, now_ns);
     else if (outcome_is_failure(result->outcome))
         fail(core, attempt, result, false, now_ns);

@@ -1,13 +1,19 @@
 /* Takes an attempt through the core and the log, in real time. */
 #include "thread.h"
 
+APART FLAT static void report(const struct attempt *attempt, const struct result *result,
+                              uint64_t now_ns)
+{
+    log_attempt(&host.log, attempt, result, now_ns);
+    if (UNLIKELY(LOAD(host.exiting)))
+        host_flush();
+}
+
 static bool goes(const struct attempt *attempt, uint64_t now_ns)
 {
     if (attempt->verdict.decision != DECISION_REFUSED)
         return true;
-    log_attempt(&host.log, attempt, &(struct result){.outcome = OUTCOME_NONE}, now_ns);
-    if (LOAD(host.exiting))
-        host_flush();
+    report(attempt, &(struct result){.outcome = OUTCOME_NONE}, now_ns);
     return false;
 }
 
@@ -35,18 +41,28 @@ bool gate_resend(struct attempt *attempt)
     return goes(attempt, now_ns);
 }
 
-FLAT void gate_settle(struct attempt *attempt, const struct result *result)
+void gate_settle(struct attempt *attempt, const struct result *result)
 {
     /* After a fork, the attempts that were under way are the parent's to settle. */
     if (UNLIKELY(attempt->process != host.core.process))
         return;
     uint64_t now_ns = clock_now_ns();
     core_settle(&host.core, attempt, result, now_ns);
-    log_attempt(&host.log, attempt, result, now_ns);
     if (outcome_is_good(result->outcome) && attempt->subject.place.kind == KIND_REQUEST)
         thread.refused_ns = 0;
-    if (UNLIKELY(LOAD(host.exiting)))
-        host_flush();
+    report(attempt, result, now_ns);
+}
+
+void gate_succeed(struct attempt *attempt)
+{
+    static const struct result success = {.outcome = OUTCOME_SUCCESS};
+    if (UNLIKELY(attempt->process != host.core.process))
+        return;
+    uint64_t now_ns = clock_now_ns();
+    core_succeed(&host.core, attempt, now_ns);
+    thread.refused_ns = 0;
+    if (UNLIKELY(host.log.settings->log == LOG_FILE))
+        report(attempt, &success, now_ns);
 }
 
 void gate_take_back(struct attempt *attempt, const struct result *result)

@@ -50,7 +50,7 @@ struct caller {
 };
 
 /* gate.c */
-static inline bool gate_begin(struct attempt *attempt)
+__attribute__((always_inline)) static inline bool gate_begin(struct attempt *attempt)
 {
     return core_begin(&host.core, attempt, clock_now_ns());
 }
@@ -63,6 +63,10 @@ bool gate_judge(struct attempt *attempt, struct caller caller);
 bool gate_resend(struct attempt *attempt);
 
 void gate_settle(struct attempt *attempt, const struct result *result);
+
+/* gate_settle() for the common case: an attempt that gate_begin() passed, and that succeeded. */
+void gate_succeed(struct attempt *attempt);
+
 void gate_take_back(struct attempt *attempt, const struct result *result);
 
 #endif

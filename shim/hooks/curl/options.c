@@ -227,6 +227,7 @@ void shadow_option(struct transfer *transfer, CURLoption option, union option_va
                    CURLcode code)
 {
     transfer->touches++;
+    transfer->shadow.described = false;
     if (option == CURLOPT_PROTOCOLS || option == CURLOPT_PROTOCOLS_STR)
         note_protocols(transfer, option, value, code);
     else if (code == CURLE_OK)

@@ -69,8 +69,7 @@ static void read_reply_headers(const struct transfer *transfer, struct reply_not
     }
 }
 
-COLD static struct result outcome_of_reply(const struct transfer *transfer, long status,
-                                           bool as_error)
+static struct result outcome_of_reply(const struct transfer *transfer, long status, bool as_error)
 {
     struct reply_notes notes = {.reply = {.status = (uint16_t)status, .as_error = as_error}};
     struct result result = classify_reply(transfer->attempt.policy, &notes.reply);
@@ -109,15 +108,22 @@ COLD static struct result outcome_of_error(const struct transfer *transfer, CURL
     return outcome_of_abandonment(transfer);
 }
 
+bool is_plain_success(const struct transfer *transfer, CURLcode code)
+{
+    if (code != CURLE_OK || !transfer->shadow.is_http)
+        return false;
+    unsigned long status = (unsigned long)number_info(transfer, CURLINFO_RESPONSE_CODE);
+    return status < FIRST_ERROR_STATUS &&
+           !status_set_has(&transfer->attempt.policy->failure_statuses, (unsigned)status);
+}
+
 struct result outcome_of_code(const struct transfer *transfer, CURLcode code)
 {
-    if (UNLIKELY(code != CURLE_OK))
+    if (code != CURLE_OK)
         return outcome_of_error(transfer, code);
     long status = final_status(transfer);
-    if (UNLIKELY(status >= FIRST_ERROR_STATUS ||
-                 status_set_has(&transfer->attempt.policy->failure_statuses, (unsigned)status)))
-        return outcome_of_reply(transfer, status, false);
-    return (struct result){.outcome = OUTCOME_SUCCESS, .status = (uint16_t)status};
+    return status ? outcome_of_reply(transfer, status, false)
+                  : (struct result){.outcome = OUTCOME_SUCCESS};
 }
 
 /* There is no result code: the program stopped the transfer, or never asked how it ended. What

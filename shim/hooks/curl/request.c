@@ -44,6 +44,7 @@ APART FLAT static void change_url(struct transfer *transfer, const char *url)
 {
     struct shadow *shadow = &transfer->shadow;
     struct slice text = {url, strlen(url)};
+    shadow->described = false;
     size_t known = shadow->origin_length;
     bool same_origin = known && known <= text.length && !memcmp(url, shadow->url, known);
     size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
@@ -140,6 +141,8 @@ bool request_describe(struct transfer *transfer)
 {
     struct shadow *shadow = &transfer->shadow;
     struct facts *facts = &transfer->attempt.facts;
+    if (LIKELY(shadow->described))
+        return core_mode(&host.core, &transfer->attempt) != MODE_OFF;
     if (UNLIKELY(shadow->url_handle))
         read_url_handle(transfer);
     if (UNLIKELY(!shadow->aimed || core_mode(&host.core, &transfer->attempt) == MODE_OFF))
@@ -155,5 +158,6 @@ bool request_describe(struct transfer *transfer)
         note_headers(facts, shadow->headers);
     if (shadow->method >= METHOD_PUT && !shadow->connect_only)
         facts->identity += body_identity(transfer);
+    shadow->described = !shadow->url_handle && !shadow->headers && shadow->method < METHOD_PUT;
     return true;
 }

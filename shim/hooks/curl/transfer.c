@@ -73,19 +73,31 @@ static void settle(struct transfer *transfer, struct result result)
 
 static void become_idle(struct transfer *transfer)
 {
-    restore_options(transfer);
     if (transfer->phase == PHASE_MULTI && thread.transfers > 0)
         thread.transfers--;
     transfer->phase = PHASE_IDLE;
     transfer->standing = STANDING_UNWATCHED;
 }
 
-CURLcode transfer_end(struct transfer *transfer, CURLcode code)
+APART static CURLcode end_otherwise(struct transfer *transfer, CURLcode code)
 {
-    if (LIKELY(transfer->standing == STANDING_SENT))
+    if (transfer->standing == STANDING_SENT)
         settle(transfer, outcome_of_code(transfer, code));
     else if (transfer->standing >= STANDING_REFUSED && code != CURLE_OK)
         code = refusal_report(transfer);
+    restore_options(transfer);
+    return code;
+}
+
+CURLcode transfer_end(struct transfer *transfer, CURLcode code)
+{
+    if (LIKELY(transfer->standing == STANDING_SENT && transfer->attempt.stage == STAGE_PLAIN &&
+               is_plain_success(transfer, code))) {
+        gate_succeed(&transfer->attempt);
+        transfer->failed_identity = 0;
+    } else {
+        code = end_otherwise(transfer, code);
+    }
     become_idle(transfer);
     return code;
 }
@@ -94,6 +106,7 @@ APART void transfer_abandon(struct transfer *transfer)
 {
     if (transfer->standing == STANDING_SENT)
         settle(transfer, outcome_of_abandonment(transfer));
+    restore_options(transfer);
     become_idle(transfer);
 }
 

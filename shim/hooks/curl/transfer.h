@@ -22,7 +22,8 @@ struct body {
 };
 
 struct shadow {
-    bool aimed; /* there is a URL, and it names a host */
+    bool aimed;     /* there is a URL, and it names a host */
+    bool described; /* the facts are up to date, and depend on nothing that the program owns */
     bool is_http;
     bool method_noted;
     bool has_custom_method;
@@ -125,6 +126,7 @@ struct body mime_body(const curl_mime *mime);
 struct body form_body(const struct curl_httppost *form);
 
 /* outcome.c */
+bool is_plain_success(const struct transfer *transfer, CURLcode code);
 struct result outcome_of_code(const struct transfer *transfer, CURLcode code);
 struct result outcome_of_abandonment(const struct transfer *transfer);
 
