@@ -31,7 +31,7 @@ static inline uint64_t clock_wall_ns(void)
  * this. */
 void clock_leave_namespace(void);
 
-/* Sleeps through signals. Not a cancellation point. Keeps errno. */
-void clock_sleep_until(uint64_t until_ns);
+/* False if a signal handler cut it short. Not a cancellation point. Keeps errno. */
+bool clock_sleep_until(uint64_t until_ns);
 
 #endif

@@ -102,7 +102,8 @@ static inline enum mode core_mode(const struct core *core, const struct attempt 
 bool core_begin(struct core *core, struct attempt *attempt, uint64_t now_ns);
 
 /* Returns 0 once attempt->verdict is final, or else a time at which to ask again. `patience_ns` is
- * how long the caller can be kept waiting: 0 in an event loop, else its time-out or NEVER. */
+ * how long the caller can be kept waiting: 0 in an event loop, else its time-out or NEVER.
+ * Asking again with 0 ends a wait. */
 uint64_t core_judge(struct core *core, struct attempt *attempt, uint64_t patience_ns,
                     uint64_t now_ns);
 

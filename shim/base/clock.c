@@ -21,13 +21,13 @@ void clock_leave_namespace(void)
     clock_offset_ns = (behind ? -seconds_ns : seconds_ns) + scan_number(&cursor);
 }
 
-void clock_sleep_until(uint64_t until_ns)
+bool clock_sleep_until(uint64_t until_ns)
 {
     int saved = errno;
     uint64_t span_ns = excess(until_ns, clock_now_ns());
-    struct timespec left = {(time_t)(span_ns / SECOND_NS), (long)(span_ns % SECOND_NS)};
-    while (span_ns && syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &left, &left) &&
-           errno == EINTR)
-        continue;
+    struct timespec span = {(time_t)(span_ns / SECOND_NS), (long)(span_ns % SECOND_NS)};
+    bool interrupted =
+        span_ns && syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &span, NULL) && errno == EINTR;
     errno = saved;
+    return !interrupted;
 }

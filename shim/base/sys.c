@@ -54,7 +54,8 @@ struct shield shield_raise(void)
 {
     struct shield shield = {0};
     uint64_t fatal = signal_bit(SIGPIPE) | signal_bit(SIGXFSZ);
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &fatal, &shield.mask, sizeof fatal);
+    uint64_t blocked = fatal | signal_bit(SIGTTOU); /* which would stop a background job */
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &shield.mask, sizeof fatal);
     if (shield.mask & fatal)
         syscall(SYS_rt_sigpending, &shield.pending, sizeof fatal);
     return shield;

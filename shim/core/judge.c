@@ -181,16 +181,18 @@ static uint64_t hear(struct hearing *hearing)
 static uint64_t resume(struct hearing *hearing)
 {
     struct attempt *attempt = hearing->attempt;
-    if (hearing->now_ns < attempt->release_ns)
+    uint64_t left_ns = excess(attempt->release_ns, hearing->now_ns);
+    bool held = attempt->stage == STAGE_HELD;
+    if (hearing->patience_ns && left_ns)
         return attempt->release_ns;
-    uint64_t again_ns = attempt->stage == STAGE_HELD ? waits_take_turn(hearing) : 0;
+    uint64_t again_ns = hearing->patience_ns && held ? waits_take_turn(hearing) : 0;
     if (again_ns)
         return again_ns;
     hearing->rank = attempt->verdict.layer;
     /* A process can be stopped for any length of time while it waits. */
     bool late = hearing->now_ns >= hearing->core->deadline_ns;
-    attempt->verdict.retry_in_ns = late ? NEVER : 0;
-    conclude(hearing, late ? REASON_DEADLINE : REASON_NONE);
+    attempt->verdict.retry_in_ns = late ? NEVER : left_ns;
+    conclude(hearing, late ? REASON_DEADLINE : held && left_ns ? REASON_RETRY_AFTER : REASON_NONE);
     return 0;
 }
 

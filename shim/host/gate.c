@@ -20,10 +20,15 @@ static bool goes(const struct attempt *attempt, uint64_t now_ns)
 bool gate_judge(struct attempt *attempt, struct caller caller)
 {
     uint64_t now_ns = clock_now_ns();
+    uint64_t patience_ns = caller.patience_ns;
     uint64_t until_ns;
-    while ((until_ns = core_judge(&host.core, attempt, caller.patience_ns, now_ns))) {
-        clock_sleep_until(until_ns);
-        now_ns = clock_now_ns();
+    while ((until_ns = core_judge(&host.core, attempt, patience_ns, now_ns))) {
+        /* Another preload may have stopped the clock. */
+        bool slept = clock_sleep_until(until_ns);
+        now_ns = max_u64(clock_now_ns(), slept ? until_ns : now_ns);
+        /* A signal may be a socket caller's own time-out. libcurl carries on through signals. */
+        if (!slept && caller.fd >= 0)
+            patience_ns = 0;
     }
     if (goes(attempt, now_ns))
         return true;

@@ -41,7 +41,7 @@ static struct object object_at(const void *address)
 {
     struct object object = {.address = address};
     if (address)
-        LATE(dl_iterate_phdr)(match_object, &object);
+        dl_iterate_phdr(match_object, &object);
     return object;
 }
 
@@ -139,7 +139,7 @@ static void *bound_symbol(const struct family *family, const void *caller, const
     void *found = global ? global : own;
     for (size_t index = 0; !found; index++) {
         struct object object = {.skip = index};
-        if (!LATE(dl_iterate_phdr)(match_object, &object))
+        if (!dl_iterate_phdr(match_object, &object))
             break;
         found = symbol_from(object, name);
     }

@@ -6,22 +6,19 @@
 
 #include <dlfcn.h>
 
-/* dlsym() frees the host's last dlerror() text and takes the loader's lock, so it must not run in
- * the middle of reporting an error, or in a thread that a dlopen() is waiting for. But each look-up
- * at load adds 0.6% to the start of every program. So the first group is looked up at load, the
- * second when any of it is first used or at the first dlopen(), and the third then or one by one.
- */
-#define NEXT_AT_LOAD(X) X(read) X(write) X(close) X(socket) X(connect) X(send) X(sendto) X(writev)
-#define NEXT_TOGETHER(X) \
-    X(listen) X(getsockopt) X(readv) X(recv) X(recvfrom) X(recvmsg) X(sendmsg) X(getaddrinfo)
-#define NEXT_SINGLY(X) X(_exit) X(_Exit) X(execve) X(execv) X(execvp) X(execvpe) X(dlopen)
+#define NEXT_FUNCTIONS(X) \
+    X(read) \
+    X(readv) X(recv) X(recvfrom) X(recvmsg) X(write) X(writev) X(send) X(sendto) X(sendmsg) \
+        X(socket) X(connect) X(listen) X(getsockopt) X(close) X(getaddrinfo) X(dlopen) X(_exit) \
+            X(_Exit) X(execve) X(execv) X(execvp) X(execvpe)
 
 #define NEXT_ID(name) NEXT_##name,
-enum next { NEXT_AT_LOAD(NEXT_ID) NEXT_TOGETHER(NEXT_ID) NEXT_SINGLY(NEXT_ID) NEXT_COUNT };
+enum next { NEXT_FUNCTIONS(NEXT_ID) NEXT_COUNT };
 #undef NEXT_ID
 
 extern void *_Atomic next_functions[NEXT_COUNT];
 
+/* Finds all of them. Only a hook that is reached before the shim's constructor has to ask. */
 void *next_resolve(enum next function);
 
 static inline void *next_function(enum next function)
@@ -38,5 +35,8 @@ static inline void *next_function(enum next function)
 /* For a function that is rarely needed, and only where dlsym() is harmless. Importing it would cost
  * every program at load. */
 #define LATE(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+/* The real call that a refusal stands in for is a cancellation point. Keeps errno. */
+void next_cancellation_point(void);
 
 #endif

@@ -3,9 +3,8 @@
 #include "transfer.h"
 
 #include "../socket/descriptors.h"
-#include "sys.h"
+#include "../socket/peer.h"
 
-#include <errno.h>
 #include <poll.h>
 
 static int on_socket(void *data, curl_socket_t fd, curlsocktype purpose)
@@ -22,13 +21,9 @@ static int on_socket(void *data, curl_socket_t fd, curlsocktype purpose)
 /* A server may have closed an idle connection without libcurl having noticed yet. */
 COLD static bool is_already_closed(const struct transfer *transfer)
 {
-    int saved = errno;
     curl_socket_t fd = CURL_SOCKET_BAD;
     REAL(transfer->curl, curl_easy_getinfo)(transfer->easy, CURLINFO_ACTIVESOCKET, &fd);
-    struct pollfd closed = {.fd = fd, .events = POLLRDHUP};
-    bool is_closed = syscall(SYS_ppoll, &closed, 1, &(struct timespec){0}, NULL, 0) == 1;
-    errno = saved;
-    return is_closed;
+    return socket_has_event(fd, POLLRDHUP);
 }
 
 /* Redirects and rounds of authentication raise the count; a re-send does not. */

@@ -124,5 +124,8 @@ EXPORT int connect(int fd, const struct sockaddr *address, socklen_t length)
     thread.dialled_fd = fd;
     descriptor_set(fd, DESCRIPTOR_WATCHED);
     connection_unlock(connection);
-    return goes ? learn(fd, generation, NEXT(connect)(fd, address, length)) : -1;
+    if (goes)
+        return learn(fd, generation, NEXT(connect)(fd, address, length));
+    next_cancellation_point();
+    return -1;
 }

@@ -5,7 +5,7 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <sys/socket.h>
+#include <poll.h>
 
 /* A connect that is closed sooner than this was cancelled; it did not time out. */
 #define GAVE_UP_AFTER_NS (20 * MS_NS)
@@ -106,6 +106,7 @@ static bool timed_out(const struct attempt *attempt)
     return !lost_race && excess(clock_now_ns(), attempt->began_ns) >= GAVE_UP_AFTER_NS;
 }
 
+/* Reading SO_ERROR would clear it, and a fork or a dup may still have the socket. */
 static void abandon_dial(struct connection *connection, bool still_open)
 {
     int fd = connection->watcher.fd;
@@ -113,7 +114,9 @@ static void abandon_dial(struct connection *connection, bool still_open)
     if (state == TCP_SYN_SENT)
         settle(connection, classify_errno(timed_out(&connection->attempt) ? ETIMEDOUT : 0));
     else if (state == TCP_CLOSE || state == NOT_TCP)
-        settle(connection, classify_errno(socket_option(fd, SO_ERROR)));
+        settle(
+            connection,
+            classify_errno(state == TCP_CLOSE && socket_has_event(fd, POLLERR) ? ECONNREFUSED : 0));
     else
         connection_succeeded(connection);
 }
@@ -134,6 +137,10 @@ void connection_abandon(struct connection *connection, bool still_open)
         thread.uncollected = false;
     if (connection->phase == CONNECTION_DIALLING)
         abandon_dial(connection, still_open);
+    /* The program has done with it and has seen no reset. */
+    if (connection->phase == CONNECTION_OPEN && connection->unproven &&
+        connection->watcher.stream.written)
+        core_confirm(&host.core, &connection->attempt, clock_now_ns());
     bool unanswered = stream_awaits_reply(stream) && (!still_open || went_unanswered(connection));
     stream_end(stream, unanswered ? ENDING_ABANDONED : ENDING_UNSEEN);
     connection->phase = CONNECTION_NONE;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -29,11 +30,11 @@ int socket_tcp_state(int fd)
     return info[0];
 }
 
-int socket_option(int fd, int name)
+bool socket_has_event(int fd, short event)
 {
-    int value = 0;
-    get_option(fd, SOL_SOCKET, name, &value, sizeof value);
-    return value;
+    struct pollfd asked = {.fd = fd, .events = event};
+    return quietly(SYS_ppoll, (long)&asked, 1, (long)&(struct timespec){0}, 0, 0) == 1 &&
+           asked.revents & event;
 }
 
 uint64_t socket_bytes_received(int fd)

@@ -25,7 +25,7 @@ uint64_t peer_route(const struct peer *peer);
 /* kernel.c */
 enum { NOT_TCP = 0 };
 int socket_tcp_state(int fd);
-int socket_option(int fd, int name);
+bool socket_has_event(int fd, short event);
 uint64_t socket_bytes_received(int fd);
 uint64_t socket_inode(int fd);
 bool socket_is_to(int fd, const struct peer *peer);
