@@ -3,14 +3,21 @@
 
 #include "hash.h"
 
-static bool take(struct fold *fold)
+enum { ABANDONED_AFTER_S = 10 };
+
+/* `busy` holds the second in which it was taken, so that a killed process does not keep the slot
+ * for good. If the holder was only stopped, the worst result is one muddled record. */
+static bool take(struct fold *fold, uint64_t now_ns)
 {
-    return !atomic_exchange_explicit(&fold->busy, true, memory_order_acquire);
+    uint32_t now_s = (uint32_t)(now_ns / SECOND_NS) + 1;
+    uint32_t taken_s = LOAD(fold->busy);
+    return (!taken_s || excess(now_s, taken_s) > ABANDONED_AFTER_S) &&
+           CAS(fold->busy, &taken_s, now_s);
 }
 
 static void release(struct fold *fold)
 {
-    atomic_store_explicit(&fold->busy, false, memory_order_release);
+    atomic_store_explicit(&fold->busy, 0, memory_order_release);
 }
 
 /* Leaves the record in the slot if the slot is free, or holds others of its kind. */
@@ -18,7 +25,7 @@ static bool add_to(struct ledger *ledger, size_t slot, uint64_t key, const struc
                    uint64_t now_ns)
 {
     struct fold *fold = &ledger->folds[slot];
-    if (!take(fold))
+    if (!take(fold, now_ns))
         return false;
     uint64_t holds = LOAD(ledger->fold_keys[slot]);
     if (!holds) {
@@ -70,7 +77,7 @@ void folds_write(const struct log *log, uint64_t now_ns, uint64_t older_than_ns,
         struct fold *fold = &ledger->folds[slot];
         if (!LOAD(ledger->fold_keys[slot]))
             continue;
-        if (!take(fold)) {
+        if (!take(fold, now_ns)) {
             next_due_ns = min_u64(next_due_ns, now_ns + FOLD_NS);
             continue;
         }

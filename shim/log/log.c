@@ -23,6 +23,8 @@ void log_open(struct log *log, const struct settings *settings, struct state *ru
     struct text text = text_in(log->program, sizeof log->program);
     text_add(&text, name);
     log->program_key = hash_bytes(text.bytes, text.length);
+    if (settings->log == LOG_FILE)
+        sink_note_path(settings->log_path, run->pid);
 }
 
 COLD static void write_record(const struct log *log, const struct attempt *attempt,

@@ -10,6 +10,9 @@
 bool sink_file(const char *path, const struct text *line);
 bool sink_stderr(const struct text *line);
 
+/* For a path such as /dev/stdout, notes which file that is now. `run_pid` is 0 outside a run. */
+void sink_note_path(const char *path, uint32_t run_pid);
+
 /* redact.c */
 void redact_path(char redacted[URL_PATH_SIZE], const char *path);
 
