@@ -12,6 +12,15 @@ load hazard
     assert_requests 3
 }
 
+@test "a preload after the shim is found however it is linked" {
+    start_server 200
+    for flag in -Wl,--hash-style=sysv -Wl,--hash-style=both -Wl,--default-symver -DINDIRECT; do
+        cc -D_GNU_SOURCE -shared -fPIC "$flag" "$SCRIPTS/libhazard_stacked.c" -o stacked.so
+        PRELOAD_AFTER=$PWD/stacked.so unharmed control errno-survives
+        assert_equal "$flag: $output" "$flag: 8 connects, 8 sends, 8 closes"
+    done
+}
+
 @test "a preload before the shim sees the program's calls, and none of the shim's" {
     start_server 503
     unharmed LD_PRELOAD="$PROGRAMS/libhazard_stacked.so:$SHIM" control errno-survives

@@ -22,6 +22,8 @@ static void dlerror_stays_set(void)
 {
     CHECK(!dlsym(RTLD_DEFAULT, "no_such_symbol"));
     fail_to_connect(ATTEMPTS);
+    int fd = tcp_socket(0);
+    CHECK(!listen(fd, 1) && recv(fd, &(char){0}, 1, 0) == -1);
     const char *message = dlerror();
     CHECK(message && strstr(message, "no_such_symbol"));
 }

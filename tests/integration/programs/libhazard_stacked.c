@@ -14,11 +14,21 @@ int connect(int fd, __CONST_SOCKADDR_ARG peer, socklen_t length)
     return NEXT(connect)(fd, peer, length);
 }
 
-ssize_t send(int fd, const void *bytes, size_t size, int flags)
+static ssize_t counted_send(int fd, const void *bytes, size_t size, int flags)
 {
     sends++;
     return NEXT(send)(fd, bytes, size, flags);
 }
+
+#ifdef INDIRECT
+static __typeof__(&send) choose_send(void)
+{
+    return counted_send;
+}
+__typeof__(send) send __attribute__((ifunc("choose_send")));
+#else
+__typeof__(send) send __attribute__((alias("counted_send")));
+#endif
 
 int close(int fd)
 {
