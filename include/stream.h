@@ -11,17 +11,28 @@
 
 #include <llhttp.h>
 
-enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, VALUE_KEPT = 272 };
+enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, VALUE_KEPT = 272, UNFINISHED_MAX = 128 };
 
 struct stream;
 
 enum admission { ADMIT_GOES, ADMIT_REFUSED, ADMIT_UNWATCHED };
+
+enum ending {
+    ENDING_UNSEEN,    /* nothing can be said of what is under way */
+    ENDING_ABANDONED, /* by the program */
+    ENDING_CLOSED,    /* by the peer */
+    ENDING_RESET,
+};
 
 /* Whoever holds the connection. */
 struct stream_owner {
     enum admission (*admit)(struct stream *stream, struct attempt *attempt);
     void (*settle)(struct attempt *attempt, const struct result *result);
     void (*take_back)(struct attempt *attempt, const struct result *result);
+    void (*relay_ending)(struct stream *stream, enum ending ending); /* of an opaque stream */
+
+    /* UNFINISHED_MAX words, shared by its streams: heads whose last request was cut short. */
+    _Atomic uint64_t *unfinished;
 };
 
 /* One direction's message in progress. */
@@ -49,6 +60,7 @@ struct stream {
     const struct stream_owner *owner;
     struct core *core;
     bool stopped;
+    bool opaque; /* it carries TLS, and is followed only to learn how it ends */
     bool tls;
     bool has_carried; /* a whole request */
     uint64_t route;
@@ -61,10 +73,11 @@ struct stream {
     struct message request;
     uint64_t request_at;
     uint64_t query_hash;
+    uint64_t head_identity;
     uint64_t aimed_host; /* the Host that exchanges[0] is aimed at */
     size_t path_length;
     struct exchange *sending;
-    bool in_query, has_host, expects, judged;
+    bool in_query, has_host, judged;
 
     struct message reply;
     struct reply_notes notes;
@@ -83,13 +96,6 @@ void stream_offer(struct stream *stream, uint64_t position, const char *bytes, s
 
 void stream_received(struct stream *stream, const char *bytes, size_t length);
 
-enum ending {
-    ENDING_UNSEEN,    /* nothing can be said of what is under way */
-    ENDING_ABANDONED, /* by the program */
-    ENDING_CLOSED,    /* by the peer */
-    ENDING_RESET,
-};
-
 /* Settles what is under way, and stops. */
 void stream_end(struct stream *stream, enum ending ending);
 
@@ -104,6 +110,12 @@ static inline bool stream_awaits_reply(const struct stream *stream)
 {
     return stream->count &&
            (stream->count > 1 || stream->exchanges[stream->first].progress == AWAITS_REPLY);
+}
+
+/* A reply has begun, and would be incomplete if the connection ended now. */
+static inline bool stream_is_mid_reply(const struct stream *stream)
+{
+    return stream->reply.part != MESSAGE_NONE && stream->reply.parser.finish == HTTP_FINISH_UNSAFE;
 }
 
 /* Every method is in capitals. This turns most other protocols away without any parsing. */

@@ -20,7 +20,6 @@ const struct known_header known_headers[] = {
     KNOWN("x-idempotency-key", HEADER_IDEMPOTENCY_KEY),
     KNOWN("x-stainless-retry-count", HEADER_STAINLESS_COUNT),
     KNOWN("amz-sdk-request", HEADER_AMZ_REQUEST),
-    KNOWN("expect", HEADER_EXPECT),
     KNOWN("range", HEADER_IDENTIFYING),
     KNOWN("content-range", HEADER_IDENTIFYING),
     KNOWN("cookie", HEADER_IDENTIFYING),

@@ -24,7 +24,15 @@ static inline struct slice message_value(const struct message *message)
     return slice_trimmed((struct slice){message->value, message->value_length});
 }
 
-/* requests.c. Judges a request that was answered before it was complete. */
+static inline bool is_parsed(const struct stream *stream)
+{
+    return !stream->stopped && !stream->opaque;
+}
+
+/* requests.c. Remembers the head of a request whose end will not be seen, if there is one. */
+void request_note_unfinished(const struct stream *stream);
+
+/* Judges a request that was answered before it was complete. */
 bool request_judge_early(struct stream *stream);
 
 #endif

@@ -3,14 +3,15 @@
 
 #include "clock.h"
 
-enum { STATUS_SWITCHING = 101, FIRST_FINAL_STATUS = 200, FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
+enum { STATUS_SWITCHING = 101, STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304 };
+enum { FIRST_FINAL_STATUS = 200, FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
 
 void stream_open(struct stream *stream, const struct stream_owner *owner, struct core *core,
                  bool tls, uint64_t route, const struct place *peer)
 {
     stream->owner = owner;
     stream->core = core;
-    stream->stopped = false;
+    stream->stopped = stream->opaque = false;
     stream->tls = tls;
     stream->has_carried = false;
     stream->route = route;
@@ -52,6 +53,13 @@ static bool opens_tunnel(const struct exchange *exchange, unsigned status)
     return exchange->asks == ASKS_TUNNEL && status < FIRST_REDIRECT_STATUS;
 }
 
+/* Some versions of llhttp believe the Content-Length of a 304, which is that of the cached copy. */
+static bool has_body(const struct exchange *exchange, unsigned status)
+{
+    return exchange->asks != ASKS_HEAD && !opens_tunnel(exchange, status) &&
+           status != STATUS_NO_CONTENT && status != STATUS_NOT_MODIFIED;
+}
+
 /* A success counts from its head, since a streamed reply may go on for hours. */
 static int on_head_complete(llhttp_t *parser)
 {
@@ -69,8 +77,7 @@ static int on_head_complete(llhttp_t *parser)
     struct result result = classify_reply(exchange->attempt.policy, reply);
     exchange->progress = outcome_is_good(result.outcome) ? SUCCEEDING : SETTLED;
     stream->owner->settle(&exchange->attempt, &result);
-    return exchange->asks == ASKS_HEAD || opens_tunnel(exchange, parser->status_code) ? NO_BODY
-                                                                                      : PARSE_ON;
+    return has_body(exchange, parser->status_code) ? PARSE_ON : NO_BODY;
 }
 
 static const llhttp_settings_t settings = {
@@ -104,7 +111,7 @@ static void end_reply(struct stream *stream)
 
 void stream_received(struct stream *stream, const char *bytes, size_t length)
 {
-    for (size_t done = 0; done < length && !stream->stopped;) {
+    for (size_t done = 0; done < length && is_parsed(stream);) {
         if (stream->reply.part == MESSAGE_NONE) {
             if (!stream->count && stream->request.part != MESSAGE_BODY) {
                 stream_end(stream, ENDING_UNSEEN); /* the peer speaks unasked */
@@ -133,6 +140,10 @@ static struct result lost(const struct stream *stream, const struct exchange *ex
 
 void stream_end(struct stream *stream, enum ending ending)
 {
+    if (is_parsed(stream))
+        request_note_unfinished(stream);
+    else if (!stream->stopped)
+        stream->owner->relay_ending(stream, ending);
     stream->stopped = true;
     for (; stream->count; drop_oldest(stream)) {
         struct exchange *exchange = oldest(stream);
@@ -140,7 +151,7 @@ void stream_end(struct stream *stream, enum ending ending)
         if (exchange->progress == AWAITS_REPLY)
             stream->owner->settle(&exchange->attempt, &result);
         else if (exchange->progress == SUCCEEDING && ending >= ENDING_CLOSED &&
-                 stream->reply.parser.finish == HTTP_FINISH_UNSAFE)
+                 stream_is_mid_reply(stream))
             stream->owner->take_back(&exchange->attempt, &result);
     }
 }

@@ -100,7 +100,6 @@ static int on_value_complete(llhttp_t *parser)
     uint64_t hash = take_hash(stream);
     if (header->header == HEADER_HOST && !stream->has_host)
         note_host(stream, value, hash);
-    stream->expects |= header->header == HEADER_EXPECT;
     request_note_header(&stream->sending->attempt.facts, header, value, hash);
     stream->request.header = NULL;
     return PARSE_ON;
@@ -118,6 +117,25 @@ static bool judge(struct stream *stream)
         stream_end(stream, ENDING_UNSEEN);
     }
     return admission == ADMIT_GOES;
+}
+
+static _Atomic uint64_t *unfinished_slot(const struct stream *stream)
+{
+    return &stream->owner->unfinished[stream->head_identity % UNFINISHED_MAX];
+}
+
+void request_note_unfinished(const struct stream *stream)
+{
+    if (stream->request.part == MESSAGE_BODY && !stream->judged)
+        STORE(*unfinished_slot(stream), stream->head_identity);
+}
+
+/* A server that turns a request down at its head never gets the body, so its retries would never be
+ * complete either. Those that declare themselves are judged without their bodies. */
+static bool is_judged_by_head(const struct stream *stream)
+{
+    return stream->sending->attempt.facts.declared_retries &&
+           LOAD(*unfinished_slot(stream)) == stream->head_identity;
 }
 
 static int on_head_complete(llhttp_t *parser)
@@ -143,20 +161,15 @@ static int on_head_complete(llhttp_t *parser)
                      : parser->method == HTTP_CONNECT ? ASKS_TUNNEL
                                                       : ASKS_BODY;
     stream->request.part = MESSAGE_BODY;
+    stream->head_identity = attempt->facts.identity;
+    if (UNLIKELY(is_judged_by_head(stream)))
+        judge(stream);
     return PARSE_ON;
-}
-
-/* A server that turns a request down at its head never asks for the body, so a retry that waits to
- * be asked would never be complete. One that declares itself is judged without its body. */
-static bool is_judged_by_head(const struct stream *stream)
-{
-    return stream->expects && stream->sending->attempt.facts.declared_retries;
 }
 
 static bool hashes_body(const struct stream *stream)
 {
-    return !stream->judged && !is_judged_by_head(stream) &&
-           stream->sending->attempt.policy->match == MATCH_EXACT;
+    return !stream->judged && stream->sending->attempt.policy->match == MATCH_EXACT;
 }
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t length)
@@ -194,7 +207,7 @@ static void begin_request(struct stream *stream, char first_byte)
     stream->request_at = stream->parsed;
     stream->query_hash = 0;
     stream->path_length = 0;
-    stream->in_query = stream->has_host = stream->expects = stream->judged = false;
+    stream->in_query = stream->has_host = stream->judged = false;
     XXH3_64bits_reset(&stream->hasher);
     message_start(&stream->request, stream, HTTP_REQUEST, &settings);
 }
@@ -206,8 +219,11 @@ static void end_request(struct stream *stream)
     stream->sending->ends_at = stream->parsed;
     stream->request.part = MESSAGE_NONE;
     stream->has_carried = true;
-    if (!stream->judged)
-        judge(stream);
+    if (stream->judged || stream->cut != NEVER)
+        return;
+    if (UNLIKELY(LOAD(*unfinished_slot(stream)) == stream->head_identity))
+        STORE(*unfinished_slot(stream), 0);
+    judge(stream);
 }
 
 static bool is_between_requests(const struct stream *stream, char byte)
@@ -218,7 +234,7 @@ static bool is_between_requests(const struct stream *stream, char byte)
 
 void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length)
 {
-    while (!stream->stopped && stream->cut == NEVER && stream->parsed < position + length) {
+    while (is_parsed(stream) && stream->cut == NEVER && stream->parsed < position + length) {
         size_t done = stream->parsed - position;
         if (is_between_requests(stream, bytes[done])) {
             stream->parsed++;
@@ -233,9 +249,6 @@ void stream_offer(struct stream *stream, uint64_t position, const char *bytes, s
             return;
         if (stream->request.part == MESSAGE_DONE)
             end_request(stream);
-        else if (stream->request.part == MESSAGE_BODY && !stream->judged &&
-                 is_judged_by_head(stream))
-            judge(stream);
     }
 }
 
@@ -244,6 +257,7 @@ bool request_judge_early(struct stream *stream)
 {
     if (stream->request.part != MESSAGE_BODY || stream->judged || stream->cut != NEVER)
         return false;
+    request_note_unfinished(stream);
     struct facts *facts = &stream->sending->attempt.facts;
     if (hashes_body(stream))
         facts->identity = hash_pair(stream->core->process, ADD(stream->core->budget->serial, 1));

@@ -1,5 +1,5 @@
 /* One read or write on a watched descriptor. */
-#include "connection.h"
+#include "carrier.h"
 
 #include "../../host/next.h"
 
@@ -71,6 +71,8 @@ bool transit_before_write(struct transit *transit)
     /* Some programs learn that they are connected by writing. That comes first, as it has paid. */
     if (UNLIKELY(connection->phase == CONNECTION_DIALLING) && connection->attempt.verdict.depth)
         watcher->prepaid = true;
+    if (!watcher->stream.stopped && transit->count)
+        carrier_note_hello(connection, transit->pieces);
     size_t allowed =
         watcher_offer(watcher, transit->pieces, transit->count, transit->flags & MSG_DONTWAIT);
     watcher_enforce(watcher);

@@ -1,14 +1,10 @@
 #include "watcher.h"
 
 #include "../../host/host.h"
+#include "carrier.h"
 #include "sys.h"
 
 enum { LOCK_TRIES = 200 };
-
-static struct watcher *watcher_of(struct stream *stream)
-{
-    return (struct watcher *)((char *)stream - offsetof(struct watcher, stream));
-}
 
 COLD static enum admission judge(struct watcher *watcher, struct attempt *attempt, bool prepaid)
 {
@@ -42,11 +38,16 @@ static enum admission admit(struct stream *stream, struct attempt *attempt)
 void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
                   const struct place *place)
 {
-    static const struct stream_owner owner = {admit, gate_settle, gate_take_back};
+    static _Atomic uint64_t unfinished[UNFINISHED_MAX];
+    static const struct stream_owner owner = {admit, gate_settle, gate_take_back,
+                                              carrier_relay_ending, unfinished};
     watcher->fd = fd;
     watcher->peer = NULL;
     watcher->prepaid = false;
     watcher->shut = false;
+    watcher->hello = 0;
+    watcher->rider = NULL;
+    watcher->ride = (struct ride){.fd = -1};
     stream_open(&watcher->stream, &owner, &host.core, tls, route, place);
 }
 

@@ -7,6 +7,14 @@
 
 #include <sys/uio.h>
 
+/* What a TLS session knows of the connection that carries it. */
+struct ride {
+    int fd;             /* -1 unless the session is on memory buffers, and its socket was found */
+    enum ending ending; /* of that connection, until it has been applied */
+    uint64_t arrived;   /* bytes of TLS that had come by then */
+    uint64_t consumed;  /* bytes that OpenSSL had taken when it last wanted more */
+};
+
 struct watcher {
     _Atomic bool busy;
     int fd;                  /* -1 for TLS on memory buffers */
@@ -15,8 +23,19 @@ struct watcher {
     bool must_not_block;
     bool shut;      /* the connection has been broken for a refusal */
     uint64_t inode; /* of the socket, once a request has been refused */
+
+    uint64_t hello;        /* of the TLS handshake that began on this plain connection */
+    uint64_t hello_at;     /* bytes that had been read before it */
+    struct watcher *rider; /* that session, if it is on memory buffers */
+    struct ride ride;
+
     struct stream stream;
 };
+
+static inline struct watcher *watcher_of(struct stream *stream)
+{
+    return (struct watcher *)((char *)stream - offsetof(struct watcher, stream));
+}
 
 void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
                   const struct place *place);

@@ -1,13 +1,13 @@
 #include "session.h"
 
 #include "../../host/host.h"
-#include "../socket/connection.h"
+#include "../socket/carrier.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEADING_WORDS = 4, CLIENT_RANDOM_SIZE = 32 };
+enum { LEADING_WORDS = 4 };
 
 static struct family libssls = {
     .marker = "SSL_get_version",
@@ -40,8 +40,19 @@ static void release(void *ssl, void *data, void *all, int index, long number, vo
     struct session *session = data;
     if (!data || data == &ignored)
         return;
+    if (!carrier_leave(&session->watcher))
+        return; /* its connection may still point to it */
     stream_end(&session->watcher.stream, ENDING_ABANDONED);
     free(session->allocation);
+}
+
+/* Without this, SSL_dup() would give two objects one session, and both would free it. */
+static int copy_nothing(void *to, const void *from, void **data, int index, long number,
+                        void *pointer)
+{
+    (void)to, (void)from, (void)index, (void)number, (void)pointer;
+    *data = NULL;
+    return 1;
 }
 
 /* A library's `extra` is the index of the shim's data in its objects, plus one. */
@@ -65,7 +76,33 @@ static bool is_worth_watching(const struct library *tls, const SSL *ssl, int fd)
     return slice_is(name, "memory buffer") || slice_is(name, "bio pair");
 }
 
-static struct session *new_session(int fd)
+static uint64_t hello_of(const struct library *tls, const SSL *ssl)
+{
+    uint64_t random = 0;
+    REAL(tls, SSL_get_client_random)(ssl, (unsigned char *)&random, sizeof random);
+    return random;
+}
+
+void session_note_starved(const struct library *tls, const SSL *ssl, struct session *session)
+{
+    BIO *bio = session->watcher.ride.fd >= 0 ? REAL(tls, SSL_get_rbio)(ssl) : NULL;
+    if (!bio)
+        return;
+    session->watcher.ride.consumed = REAL(tls, BIO_number_read)(bio);
+    carrier_catch_up(&session->watcher);
+}
+
+COLD static void begin(const struct library *tls, const SSL *ssl, struct session *session)
+{
+    int fd = REAL(tls, SSL_get_wfd)(ssl);
+    session->hello = hello_of(tls, ssl);
+    watcher_open(&session->watcher, fd, true, 0, NULL);
+    if (fd >= 0 || !carrier_board(&session->watcher, session->hello))
+        connection_hand_over(fd, &session->watcher);
+    session_note_starved(tls, ssl, session);
+}
+
+static struct session *new_session(void)
 {
     const size_t alignment = _Alignof(struct session);
     char *allocation = malloc(sizeof(struct session) + alignment);
@@ -76,10 +113,7 @@ static struct session *new_session(int fd)
     struct session *session =
         (struct session *)(allocation + alignment - (uintptr_t)allocation % alignment);
     session->allocation = allocation;
-    session->refused_in = 0;
     STORE(session->watcher.busy, false);
-    watcher_open(&session->watcher, fd, true, 0, NULL);
-    connection_hand_over(fd, &session->watcher);
     return session;
 }
 
@@ -89,23 +123,30 @@ COLD static void decide(struct library *tls, SSL *ssl, char first_byte)
     int none = 0;
     if (!LOAD(tls->extra))
         CAS(tls->extra, &none,
-            1 + REAL(tls, CRYPTO_get_ex_new_index)(CRYPTO_EX_INDEX_SSL, 0, NULL, NULL, NULL,
+            1 + REAL(tls, CRYPTO_get_ex_new_index)(CRYPTO_EX_INDEX_SSL, 0, NULL, NULL, copy_nothing,
                                                    release));
     int index = LOAD(tls->extra) - 1;
     int fd = REAL(tls, SSL_get_wfd)(ssl);
     bool watch = index >= 0 && may_begin_request(first_byte) && is_worth_watching(tls, ssl, fd);
-    struct session *session = watch ? new_session(fd) : NULL;
+    struct session *session = watch ? new_session() : NULL;
     if (index >= 0 &&
         !REAL(tls, SSL_set_ex_data)(ssl, index, session ? (void *)session : &ignored) && session)
         free(session->allocation);
+    else if (session)
+        begin(tls, ssl, session);
     errno = saved;
 }
 
-COLD static uint64_t handshake_of(const struct library *tls, const SSL *ssl)
+/* A program may clear the object and connect again with it, on another descriptor. Or it may have
+ * left the handshake to its first write. */
+COLD static void note_handshake(const struct library *tls, const SSL *ssl, struct session *session)
 {
-    unsigned char random[CLIENT_RANDOM_SIZE] = {0};
-    REAL(tls, SSL_get_client_random)(ssl, random, sizeof random);
-    return hash_pair(hash_bytes(random, sizeof random), socket_inode(REAL(tls, SSL_get_wfd)(ssl)));
+    if (!session->hello) {
+        session->hello = hello_of(tls, ssl);
+    } else if (carrier_leave(&session->watcher)) {
+        stream_end(&session->watcher.stream, ENDING_ABANDONED);
+        begin(tls, ssl, session);
+    }
 }
 
 struct session *session_lock(struct library *tls, const SSL *ssl)
@@ -113,13 +154,8 @@ struct session *session_lock(struct library *tls, const SSL *ssl)
     struct session *session = data_of(tls, ssl);
     if (!session || (void *)session == &ignored || !watcher_lock(&session->watcher))
         return NULL;
-    /* A program may clear the object and connect again with it. */
-    if (UNLIKELY(session->refused_in) && session->refused_in != handshake_of(tls, ssl)) {
-        stream_end(&session->watcher.stream, ENDING_UNSEEN);
-        session->refused_in = 0;
-        watcher_open(&session->watcher, REAL(tls, SSL_get_wfd)(ssl), true,
-                     session->watcher.stream.route, NULL);
-    }
+    if (UNLIKELY(session->hello != hello_of(tls, ssl)))
+        note_handshake(tls, ssl, session);
     return session;
 }
 
@@ -130,12 +166,12 @@ struct session *session_lock_to_write(struct library *tls, SSL *ssl, const char 
     return session_lock(tls, ssl);
 }
 
-void session_unlock(const struct library *tls, const SSL *ssl, struct session *session)
+void session_unlock(struct session *session)
 {
-    if (UNLIKELY(session->watcher.stream.cut != NEVER)) {
-        watcher_enforce(&session->watcher);
-        if (!session->refused_in)
-            session->refused_in = handshake_of(tls, ssl);
+    struct watcher *watcher = &session->watcher;
+    if (UNLIKELY(stream_is_broken(&watcher->stream)) && !watcher->shut) {
+        watcher->shut = carrier_break(watcher);
+        watcher_enforce(watcher);
     }
-    watcher_unlock(&session->watcher);
+    watcher_unlock(watcher);
 }

@@ -7,7 +7,7 @@
 
 struct session {
     void *allocation;
-    uint64_t refused_in; /* tells the handshake in which a request was refused from a later one */
+    uint64_t hello; /* tells one handshake from the next; 0 before there is one */
     struct watcher watcher;
 };
 
@@ -17,6 +17,9 @@ struct library *tls_library(const SSL *ssl, const void *caller);
 /* Locked, or NULL if the session is not watched. Its first write decides whether it is. */
 struct session *session_lock(struct library *tls, const SSL *ssl);
 struct session *session_lock_to_write(struct library *tls, SSL *ssl, const char *bytes);
-void session_unlock(const struct library *tls, const SSL *ssl, struct session *session);
+void session_unlock(struct session *session);
+
+/* OpenSSL has used all the bytes that it was given. */
+void session_note_starved(const struct library *tls, const SSL *ssl, struct session *session);
 
 #endif

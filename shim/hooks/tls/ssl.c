@@ -59,7 +59,7 @@ static int watched_write(struct io io, const void *bytes, size_t size)
         watcher_offer(&session->watcher, &(struct iovec){(void *)bytes, size}, 1, false);
     if (UNLIKELY(allowed != SIZE_MAX))
         STORE(has_refused, true);
-    session_unlock(io.tls, io.ssl, session);
+    session_unlock(session);
     if (!allowed)
         return broken(io);
 
@@ -69,7 +69,7 @@ static int watched_write(struct io io, const void *bytes, size_t size)
         session->watcher.stream.written += bytes_done(io, result);
         if (result <= 0)
             note_error(io, &session->watcher.stream, result);
-        session_unlock(io.tls, io.ssl, session);
+        session_unlock(session);
     }
     if (LIKELY(allowed >= size) || result <= 0)
         return result;
@@ -89,8 +89,14 @@ static bool is_broken(struct library *tls, const SSL *ssl)
     struct session *session = UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
     bool is = session && stream_is_broken(&session->watcher.stream);
     if (session)
-        session_unlock(tls, ssl, session);
+        session_unlock(session);
     return is;
+}
+
+static void note_no_bytes(struct io io, struct session *session, int result)
+{
+    note_error(io, &session->watcher.stream, result);
+    session_note_starved(io.tls, io.ssl, session);
 }
 
 static int watched_read(struct io io, void *bytes, size_t size)
@@ -104,8 +110,8 @@ static int watched_read(struct io io, void *bytes, size_t size)
     if (result > 0)
         stream_received(&session->watcher.stream, bytes, bytes_done(io, result));
     else
-        note_error(io, &session->watcher.stream, result);
-    session_unlock(io.tls, io.ssl, session);
+        note_no_bytes(io, session, result);
+    session_unlock(session);
     return result;
 }
 
@@ -144,7 +150,7 @@ EXPORT int SSL_get_error(const SSL *ssl, int result)
     bool refused = session && session->watcher.stream.cut != NEVER &&
                    (stream_is_broken(&session->watcher.stream) || errno == ECONNRESET);
     if (session)
-        session_unlock(tls, ssl, session);
+        session_unlock(session);
     if (!refused)
         return REAL(tls, SSL_get_error)(ssl, result);
     errno = ECONNRESET;
