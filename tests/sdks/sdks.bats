@@ -11,7 +11,7 @@ setup() {
     unset "${!OPENAI_@}" "${!ANTHROPIC_@}" "${!LANGSMITH_@}" "${!LANGCHAIN_@}"
     export LANGSMITH_TRACING=false OTEL_SDK_DISABLED=true AWS_EC2_METADATA_DISABLED=true
     AGENT=("${SDKS_PREFIX:?}/bin/python" "$BATS_TEST_DIRNAME/agent.py")
-    TIME_LIMIT=300
+    export TIME_LIMIT=300
 }
 
 start_model_server() {
