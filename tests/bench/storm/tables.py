@@ -1,0 +1,1 @@
+../cost/tables.py
