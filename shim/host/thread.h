@@ -4,6 +4,8 @@
 
 #include "host.h"
 
+#include <sys/types.h>
+
 enum { FALLBACKS_MAX = 16 };
 
 struct thread {
@@ -30,10 +32,13 @@ _Static_assert(sizeof(struct thread) < 256, "small stacks must still start");
 
 extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec")));
 
-static inline void thread_note_read(int fd)
+/* Returns `result`. A read that finds nothing, as of libcurl's wake-up descriptor, is no progress.
+ */
+static inline ssize_t thread_note_read(int fd, ssize_t result)
 {
-    if (fd != thread.dialled_fd)
+    if (result > 0 && fd != thread.dialled_fd)
         thread.read_fd = fd;
+    return result;
 }
 
 /* pace.c. Makes a refusal take as long as a network would, if the thread would otherwise spin. */

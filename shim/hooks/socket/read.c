@@ -1,4 +1,4 @@
-/* The hooks for reading. An unwatched descriptor costs a look at its mark and a jump. */
+/* The hooks for reading. An unwatched descriptor costs a look at its mark. */
 #include "connection.h"
 
 #include "../../host/next.h"
@@ -16,10 +16,9 @@ APART static ssize_t watched_read(int fd, void *bytes, size_t size)
 
 EXPORT ssize_t read(int fd, void *bytes, size_t size)
 {
-    thread_note_read(fd);
     __typeof__(&read) next = NEXT_IF_KNOWN(read);
-    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size)
-                                              : watched_read(fd, bytes, size);
+    return thread_note_read(fd, next && !descriptor_is_watched(fd) ? next(fd, bytes, size)
+                                                                   : watched_read(fd, bytes, size));
 }
 
 APART static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
@@ -33,10 +32,10 @@ APART static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
 
 EXPORT ssize_t recv(int fd, void *bytes, size_t size, int flags)
 {
-    thread_note_read(fd);
     __typeof__(&recv) next = NEXT_IF_KNOWN(recv);
-    return next && !descriptor_is_watched(fd) ? next(fd, bytes, size, flags)
-                                              : watched_recv(fd, bytes, size, flags);
+    return thread_note_read(fd, next && !descriptor_is_watched(fd)
+                                    ? next(fd, bytes, size, flags)
+                                    : watched_recv(fd, bytes, size, flags));
 }
 
 APART static ssize_t watched_recvfrom(int fd, void *bytes, size_t size, int flags,
@@ -52,11 +51,10 @@ APART static ssize_t watched_recvfrom(int fd, void *bytes, size_t size, int flag
 EXPORT ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, struct sockaddr *from,
                         socklen_t *length)
 {
-    thread_note_read(fd);
     __typeof__(&recvfrom) next = NEXT_IF_KNOWN(recvfrom);
-    return next && !descriptor_is_watched(fd)
-               ? next(fd, bytes, size, flags, from, length)
-               : watched_recvfrom(fd, bytes, size, flags, from, length);
+    return thread_note_read(fd, next && !descriptor_is_watched(fd)
+                                    ? next(fd, bytes, size, flags, from, length)
+                                    : watched_recvfrom(fd, bytes, size, flags, from, length));
 }
 
 APART static ssize_t watched_readv(int fd, const struct iovec *pieces, int count)
@@ -69,10 +67,10 @@ APART static ssize_t watched_readv(int fd, const struct iovec *pieces, int count
 
 EXPORT ssize_t readv(int fd, const struct iovec *pieces, int count)
 {
-    thread_note_read(fd);
     __typeof__(&readv) next = NEXT_IF_KNOWN(readv);
-    return next && !descriptor_is_watched(fd) ? next(fd, pieces, count)
-                                              : watched_readv(fd, pieces, count);
+    return thread_note_read(fd, next && !descriptor_is_watched(fd)
+                                    ? next(fd, pieces, count)
+                                    : watched_readv(fd, pieces, count));
 }
 
 APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
@@ -88,10 +86,10 @@ APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
 
 EXPORT ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
-    thread_note_read(fd);
     __typeof__(&recvmsg) next = NEXT_IF_KNOWN(recvmsg);
-    return next && !descriptor_is_watched(fd) ? next(fd, message, flags)
-                                              : watched_recvmsg(fd, message, flags);
+    return thread_note_read(fd, next && !descriptor_is_watched(fd)
+                                    ? next(fd, message, flags)
+                                    : watched_recvmsg(fd, message, flags));
 }
 
 /* A fortified program calls these instead. An overflow is libc's to report. */
