@@ -11,8 +11,11 @@ COST := $(BUILD)/tests/bench/cost
 COST_CLIENT := $(call objects,$(addprefix tests/bench/cost/,client.c by_libcurl.c by_socket.c))
 COST_PROGRAMS := $(addprefix $(COST)/,client client-alone libempty.so hash_pass hash_pass-native)
 
+# ltrace sees only calls that go through a PLT.
+$(COST_CLIENT): OWN_CFLAGS += -fplt
+
 $(COST)/client: $(COST_CLIENT)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcurl -lssl -pthread -o $@
+	$(CC) $(CFLAGS) -Wl,-z,lazy $(LDFLAGS) $^ -lcurl -lssl -pthread -o $@
 
 $(COST)/client-alone: $(COST_CLIENT) $(COST)/libstand_in.so
 	$(CC) $(CFLAGS) $(LDFLAGS) $(COST_CLIENT) -L$(COST) -lstand_in -Wl,-rpath,'$$ORIGIN' -pthread -o $@

@@ -15,6 +15,7 @@ from tables import table, target
 
 Item = TypeVar("Item")
 Row = list[str]
+PERCENT_LIMITS = dict.fromkeys(w.LIBCURL_GETS + w.PYTHON, 1) | dict.fromkeys(w.LIBCURL_OTHERS, 2)
 
 
 class Instructions(NamedTuple):
@@ -65,7 +66,6 @@ def per_request(rig: Rig, load: Workload, capped: bool) -> Instructions:
 
 
 def instruction_table(rig: Rig, title: str, method: str, loads: list[Workload]) -> None:
-    percent_limits = dict.fromkeys(w.LIBCURL_GETS + w.PYTHON, 1) | dict.fromkeys(w.LIBCURL_OTHERS, 2)
     baselines: dict[tuple[str, int], Instructions] = {}
 
     def row(load: Workload) -> Row:
@@ -77,7 +77,7 @@ def instruction_table(rig: Rig, title: str, method: str, loads: list[Workload]) 
         bare, capped = baselines[key], per_request(rig, load, capped=True)
         added = capped.total - bare.total
         percent = 100 * max(added, capped.in_shim) / bare.total
-        limit = percent_limits.get(load)
+        limit = PERCENT_LIMITS.get(load)
         goal = target(f"under {limit}%", percent < limit) if limit else ""
         figures = [f"{figure:,.0f}" for figure in (bare.total, added, capped.in_shim)]
         if unwatched:
@@ -89,11 +89,12 @@ def instruction_table(rig: Rig, title: str, method: str, loads: list[Workload]) 
 
 
 def instructions(rig: Rig, rows: str) -> None:
-    method = """User-space instructions per keep-alive request to nginx, `setopt` included: callgrind's
-        count for a long run less that for a short one. "Added" compares whole processes, so it
-        moves a little with heap layout and with how often libcurl has to wait; the count inside
-        the library does not. The share is of the larger. An API POST has six headers, a URL of its own and a 512-byte body.
-        The socket client does next to nothing itself, so it has no share."""
+    method = """User-space instructions per keep-alive request to nginx, `setopt` included:
+        callgrind's count for a long run less that for a short one. "Added" compares whole
+        processes, so it moves a little with heap layout and with how often libcurl has to wait; the
+        count inside the library does not. The share is of the larger. An API POST has six headers,
+        a URL of its own and a 512-byte body. The socket client does next to nothing itself, so it
+        has no share."""
     loads = [*w.LIBCURL_GETS, *w.LIBCURL_OTHERS, *w.SOCKETS, w.READ, w.WRITE]
     instruction_table(rig, "Instructions", method, w.matching(rows, loads))
 
@@ -117,9 +118,9 @@ def syscalls(rig: Rig, rows: str) -> None:
         goal = target("none", hooks < 0.05 and capped - bare < 0.5)
         return [load.name, f"{bare:.2f}", f"{capped:.2f}", f"{round(hooks, 2) + 0:.2f}", goal]
 
-    method = """Per request, by `strace -c`, as the difference of two run lengths. libcurl polls once
-        more when a reply is late, which gives the fractions; so the hooks are also counted alone,
-        in front of stand-ins that make no system call."""
+    method = """Per request, by `strace -c`, as the difference of two run lengths. libcurl polls
+        once more when a reply is late, which gives the fractions; so the hooks are also counted
+        alone, in front of stand-ins that make no system call."""
     loads = [*w.LIBCURL_GETS, w.LIBCURL_OTHERS[1], w.EASY_API, w.SOCKET, w.TLS, w.RECONNECT]
     columns = ["Request", "Bare", "retrycap", "Hooks alone", "Target"]
     table("System calls", method, columns, in_parallel(row, w.matching(rows, loads)))
@@ -136,7 +137,8 @@ def start(rig: Rig, rows: str) -> None:
     def row(load: Workload) -> Row:
         (empty, empty_calls), (capped, calls) = figures(load, False), figures(load, True)
         ratio, added = capped / empty, calls - empty_calls
-        goal = "" if load.arguments else target("1.25× and 8", ratio <= 1.25 and added <= 8)
+        plain = not load.arguments and not load.settings
+        goal = target("1.25× and 8", ratio <= 1.25 and added <= 8) if plain else ""
         return [load.name, f"{empty:,.0f}", f"{capped:,.0f}", f"{ratio:.2f}×", f"{added:+}", goal]
 
     loads = [

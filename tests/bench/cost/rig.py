@@ -17,6 +17,7 @@ FILE_SIZES = {"/large": MIB, "/huge": GIB}
 PATH = os.environ["PATH"] + ":/usr/sbin"
 PYTHON = "/usr/bin/python3"  # the one that Debian's python3-requests is for
 
+SECTION = "[destination d{0}]\nhost = *.d{0}.example:443\nmax_attempts = 3\n"
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{ worker_connections 1000; }}
 http {{
@@ -127,7 +128,8 @@ class Rig:
 def free_ports(names: Sequence[str]) -> dict[str, int]:
     with contextlib.ExitStack() as stack:
         held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in names]
-        return {name: listener.getsockname()[1] for name, listener in zip(names, held)}
+        ports = [listener.getsockname()[1] for listener in held]
+    return dict(zip(names, ports))
 
 
 @contextlib.contextmanager
@@ -152,12 +154,11 @@ def write_files(folder: Path, ports: dict[str, int]) -> None:
         "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
     )
     subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
-    sections = (f"[destination d{i}]\nhost = *.d{i}.example:443\nmax_attempts = 3\n" for i in range(100))
     texts = {
         "both.pem": (folder / "certificate.pem").read_text() + (folder / "key.pem").read_text(),
         "nginx.conf": NGINX.format(**ports),
         "haproxy.cfg": HAPROXY.format(**ports),
-        "sections.ini": "".join(sections),
+        "sections.ini": "".join(map(SECTION.format, range(100))),
     }
     for name, text in texts.items():
         (folder / name).write_text(text)

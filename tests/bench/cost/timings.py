@@ -12,6 +12,7 @@ from tables import spread, table, target
 
 ROUNDS = 7
 WALL, CPU = 0, 1  # the client's output fields
+TRACED = ("curl_easy_*", "curl_multi_*", "SSL_read", "SSL_write", "connect", "send", "recv")
 Sample = Callable[[], float]
 
 
@@ -57,7 +58,7 @@ def request_time(rig: Rig, rows: str) -> None:
         )
         brief = rig.launch(load, max(requests // 10, 1), False)
         strace = ["strace", "-f", "-e", "trace=network", "-o", "/dev/null"]
-        ltrace = ["ltrace", "-e", "curl_*+SSL_read+SSL_write+connect+send+recv", "-o", "/dev/null"]
+        ltrace = ["ltrace", "-e", "+".join(f"{name}@MAIN" for name in TRACED), "-o", "/dev/null"]
         tracers = {"strace": strace, "ltrace": ltrace}
         samples |= interleave({n: sample(rig, brief, tool=t) for n, t in tracers.items()}, 3)
         hop = less(samples["proxy"], samples["bare"])
@@ -107,24 +108,23 @@ def threads(rig: Rig, rows: str) -> None:
 
 def bulk(rig: Rig, rows: str) -> None:
     def row(load: Workload) -> list[str]:
-        sides = {name: sample(rig, rig.launch(load, 1, name == "capped")) for name in ("bare", "capped")}
-        samples = interleave(sides, 5)
+        bare, capped = (sample(rig, rig.launch(load, 1, side)) for side in (False, True))
+        samples = interleave({"bare": bare, "capped": capped}, 5)
         hooks = hooks_ns(rig, load, 1)
         figures = [load.name, *(spread(ns, 1e6, 0) for ns in samples.values()), spread(hooks, 1e6)]
         if "-b" not in load.words:
             percent = 100 * median(hooks) / median(samples["bare"])
             return [*figures, f"{percent:.2f}% of bare", target("under 5%", percent < 5)]
-        passes = interleave(
-            {n: sample(rig, Launch([rig.program(n)], {})) for n in ("hash_pass", "hash_pass-native")}
-        )
+        builds = ("hash_pass", "hash_pass-native")
+        passes = interleave({name: sample(rig, Launch([rig.program(name)], {})) for name in builds})
         portable, native = (median(ns) for ns in passes.values())
         against = f"XXH3 takes {portable / 1e6:.0f}, or {native / 1e6:.0f} with `-march=native`"
         noise = max(passes["hash_pass"]) - portable
         return [*figures, against, target("one pass", median(hooks) <= portable + noise)]
 
     loads = [Workload("download", "socket -u /huge"), Workload("upload", f"socket -b {GIB}")]
-    method = """Milliseconds for 1 GiB on a plain socket, in 64 KiB pieces. The upload's target is the
-        slowest of the XXH3 passes that are built with the library's own flags."""
+    method = """Milliseconds for 1 GiB on a plain socket, in 64 KiB pieces. The upload's target is
+        the slowest of the XXH3 passes that are built with the library's own flags."""
     columns = ["1 GiB", "Bare", "retrycap", "Hooks alone", "Against", "Target"]
     table("Large bodies", method, columns, map(row, w.matching(rows, loads)))
 

@@ -105,8 +105,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="retrycap-storm-") as folder:
             run = runs[name] = asyncio.run(play(VARIANTS[name], options.build.resolve(), folder))
         done = f"{len(run.successes_s):,} of {len(s.arrivals_s()):,}"
-        amplification = f"{run.peak_amplification():.1f}×"
-        return [VARIANTS[name].title, f"{len(run.requests_s):,}", amplification, recovery(run), done]
+        peak = f"{run.peak_amplification():.1f}×"
+        return [VARIANTS[name].title, f"{len(run.requests_s):,}", peak, recovery(run), done]
 
     paragraph(f"Measured by `make storm` on {machine()}")
     columns = ["Clients", "Requests", "Peak amplification", "Time to recover", "Jobs done"]
@@ -116,7 +116,7 @@ def main() -> None:
         plotted = ((VARIANTS[name].title, runs[name]) for name in PLOTTED)
         svg = draw({t: (caption(r.peak_amplification(), recovery(r)), r) for t, r in plotted})
         options.plot.write_text(svg)
-    if unsound := [f"{n} ({r.worst_delay_s:.1f} s late)" for n, r in runs.items() if not is_sound(r)]:
+    if unsound := [name for name, run in runs.items() if not is_sound(run)]:
         sys.exit(f"storm: the machine was too busy for these runs to count: {', '.join(unsound)}")
 
 

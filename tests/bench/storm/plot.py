@@ -6,10 +6,13 @@ from collections.abc import Iterator
 
 from scenario import CAPACITY, LENGTH_S, OUTAGE_S, Run
 
-INK, LOAD, USEFUL = "#747d87", "#d2601a", "#1f87c9"
+INK = "#747d87"
 WIDTH, HEIGHT = 890, 480
 LEFT, PANEL_WIDTH, PANEL_GAP, PANEL_HEIGHT = 50, 385, 45, 150
-LOAD_TOP, USEFUL_TOP = 90, 300
+
+Kind = tuple[str, str, int]  # title, colour, top
+LOAD = ("Offered load: requests a second", "#d2601a", 90)
+USEFUL = ("Useful throughput: jobs done a second", "#1f87c9", 300)
 
 
 def text(x: float, y: float, words: object, style: str = "") -> str:
@@ -25,7 +28,8 @@ def axis_step(highest: int) -> int:
     return int(next(step for step in steps if highest <= 5 * step))
 
 
-def panel(left: int, top: int, title: str, values: list[int], highest: int, colour: str) -> Iterator[str]:
+def panel(left: int, kind: Kind, values: list[int], highest: int) -> Iterator[str]:
+    title, colour, top = kind
     step = axis_step(highest)
     ceiling = step * math.ceil(highest / step)
 
@@ -64,7 +68,7 @@ def draw(runs: dict[str, tuple[str, Run]]) -> str:
         parts += [
             text(left, 24, title, 'font-size="18" font-weight="bold"'),
             text(left, 46, caption, 'font-size="14"'),
-            *panel(left, LOAD_TOP, "Offered load: requests a second", run.offered(), most_load, LOAD),
-            *panel(left, USEFUL_TOP, "Useful throughput: jobs done a second", run.useful(), most_useful, USEFUL),
+            *panel(left, LOAD, run.offered(), most_load),
+            *panel(left, USEFUL, run.useful(), most_useful),
         ]
     return "\n".join([*parts, "</svg>\n"])

@@ -1,4 +1,4 @@
-"""A server of fixed capacity: workers behind a first-in, first-out queue, and 503 when that is full.
+"""A server of fixed capacity: workers behind a first-in, first-out queue, and 503 past that.
 
 Like most servers, it does not notice that a queued request's client has gone. In the outage its
 workers stall, as they would on a database that is failing over.
