@@ -32,7 +32,7 @@ COLD static bool may_send_again(struct transfer *transfer)
     long before = transfer->sends > 1 ? transfer->redirects : 0;
     REAL(transfer->curl, curl_easy_getinfo)
     (transfer->easy, CURLINFO_REDIRECT_COUNT, &transfer->redirects);
-    if (transfer->redirects != before || transfer->undelivered || !transfer->shadow.is_http ||
+    if (transfer->redirects != before || transfer->undelivered || !transfer->url.is_http ||
         gate_resend(&transfer->attempt))
         return true;
     transfer->standing = STANDING_RESEND_REFUSED;

@@ -53,6 +53,7 @@ static void copy_options(struct transfer *copy, const struct transfer *original)
 {
     struct shadow *shadow = &copy->shadow;
     *shadow = original->shadow;
+    copy->url = original->url;
     copy->attempt = original->attempt;
     if (shadow->mime)
         shadow->copied_body = mime_body(shadow->mime);
@@ -96,6 +97,8 @@ EXPORT void curl_easy_reset(CURL *easy)
     transfer_abandon(transfer);
     REAL(transfer->curl, curl_easy_reset)(easy);
     free(transfer->shadow.protocols_text);
+    if (transfer->shadow.port) /* the aim is not the URL's own */
+        transfer->url = (struct last_url){0};
     shadow_reset(&transfer->shadow);
     transfer->failed_identity = 0;
     transfer->touches++;

@@ -73,18 +73,25 @@ static void changes_request(struct transfer *transfer)
         transfer_reconsider(transfer);
 }
 
+static size_t index_of(CURLoption option)
+{
+#pragma GCC unroll 32
+    for (size_t i = 0; i < COUNT_OF(identifying); i++)
+        if (identifying[i].option == option)
+            return i;
+    return NO_SLOT;
+}
+
 static void note_identifying(struct transfer *transfer, CURLoption option, union option_value value)
 {
     struct shadow *shadow = &transfer->shadow;
-    for (size_t i = 0; i < COUNT_OF(identifying); i++) {
-        if (identifying[i].option != option)
-            continue;
-        changes_request(transfer);
-        uint64_t hash = hash_option(i, value);
-        shadow->options_identity += hash - shadow->options[i];
-        shadow->options[i] = hash;
+    size_t index = index_of(option);
+    if (index == NO_SLOT)
         return;
-    }
+    changes_request(transfer);
+    uint64_t hash = hash_option(index, value);
+    shadow->options_identity += hash - shadow->options[index];
+    shadow->options[index] = hash;
 }
 
 static void set_method(struct transfer *transfer, enum method method)

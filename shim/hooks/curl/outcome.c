@@ -88,7 +88,7 @@ static bool was_sent(const struct transfer *transfer)
 
 static long final_status(const struct transfer *transfer)
 {
-    long status = transfer->shadow.is_http ? number_info(transfer, CURLINFO_RESPONSE_CODE) : 0;
+    long status = transfer->url.is_http ? number_info(transfer, CURLINFO_RESPONSE_CODE) : 0;
     return status >= FIRST_FINAL_STATUS ? status : 0;
 }
 
@@ -110,7 +110,7 @@ COLD static struct result outcome_of_error(const struct transfer *transfer, CURL
 
 bool is_plain_success(const struct transfer *transfer, CURLcode code)
 {
-    if (code != CURLE_OK || !transfer->shadow.is_http)
+    if (code != CURLE_OK || !transfer->url.is_http)
         return false;
     unsigned long status = (unsigned long)number_info(transfer, CURLINFO_RESPONSE_CODE);
     return status < FIRST_ERROR_STATUS &&
@@ -138,7 +138,7 @@ struct result outcome_of_abandonment(const struct transfer *transfer)
     if (!transfer->sends && number_info(transfer, CURLINFO_OS_ERRNO) == ECONNREFUSED &&
         !number_info(transfer, CURLINFO_NUM_CONNECTS))
         return classify_errno(ECONNREFUSED);
-    if (!transfer->shadow.is_http)
+    if (!transfer->url.is_http)
         return (struct result){.outcome = OUTCOME_UNKNOWN};
     return classify_abandonment(excess(clock_now_ns(), transfer->attempt.began_ns),
                                 was_sent(transfer));

@@ -9,9 +9,9 @@ void request_aim_port(struct transfer *transfer)
 {
     const struct shadow *shadow = &transfer->shadow;
     struct place place = transfer->attempt.subject.place;
-    if (shadow->aimed)
+    if (transfer->url.aimed)
         core_aim(&host.core, &transfer->attempt, KIND_REQUEST, place.host, strlen(place.host),
-                 shadow->port ? shadow->port : shadow->url_port);
+                 shadow->port ? shadow->port : transfer->url.port);
 }
 
 /* Returns the length of what comes before the path. */
@@ -19,16 +19,16 @@ APART static size_t aim(struct transfer *transfer, struct slice text)
 {
     struct shadow *shadow = &transfer->shadow;
     struct url url;
-    shadow->aimed = url_parse(text, &url);
-    shadow->origin_length = 0;
-    if (!shadow->aimed)
+    transfer->url.aimed = url_parse(text, &url);
+    transfer->url.origin_length = 0;
+    if (!transfer->url.aimed)
         return text.length;
-    shadow->is_http = url.is_http;
-    shadow->url_port = url.port;
+    transfer->url.is_http = url.is_http;
+    transfer->url.port = url.port;
     core_aim(&host.core, &transfer->attempt, KIND_REQUEST, url.host.bytes, url.host.length,
              shadow->port ? shadow->port : url.port);
     if (url.origin_length < URL_KEPT - 1 && text.bytes[url.origin_length] == '/')
-        shadow->origin_length = (uint8_t)(url.origin_length + 1);
+        transfer->url.origin_length = (uint8_t)(url.origin_length + 1);
     return url.origin_length;
 }
 
@@ -45,23 +45,23 @@ APART FLAT static void change_url(struct transfer *transfer, const char *url)
     struct shadow *shadow = &transfer->shadow;
     struct slice text = {url, strlen(url)};
     shadow->described = false;
-    size_t known = shadow->origin_length;
-    bool same_origin = known && known <= text.length && !memcmp(url, shadow->url, known);
+    size_t known = transfer->url.origin_length;
+    bool same_origin = known && known <= text.length && !memcmp(url, transfer->url.text, known);
     size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
     size_t kept = min_u64(text.length - path_at, URL_PATH_SIZE - 1);
     memcpy(transfer->attempt.subject.path, url + path_at, kept);
     transfer->attempt.subject.path[kept] = '\0';
-    shadow->has_whole_url = text.length < URL_KEPT;
-    memcpy(shadow->url, url, min_u64(text.length + 1, URL_KEPT));
-    bool by_path = shadow->aimed && transfer->attempt.policy->match == MATCH_PATH;
-    shadow->url_identity =
+    transfer->url.whole = text.length < URL_KEPT;
+    memcpy(transfer->url.text, url, min_u64(text.length + 1, URL_KEPT));
+    bool by_path = transfer->url.aimed && transfer->attempt.policy->match == MATCH_PATH;
+    transfer->url.identity =
         UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, text.length);
 }
 
-/* Most programs set the same URL again, or another on the same origin. */
 void request_set_url(struct transfer *transfer, const char *url)
 {
-    if (!url || !transfer->shadow.has_whole_url || strcmp(url, transfer->shadow.url))
+    transfer->shadow.has_url = true;
+    if (!url || !transfer->url.whole || strcmp(url, transfer->url.text))
         change_url(transfer, url ? url : "");
 }
 
@@ -115,9 +115,10 @@ struct body fields_body(const char *fields, curl_off_t size)
     return (struct body){hash_bytes(fields, size < 0 ? strlen(fields) : (size_t)size), true};
 }
 
-static struct body body_of(const struct shadow *shadow)
+static struct body body_of(const struct transfer *transfer)
 {
-    if (shadow->uploads || shadow->method == METHOD_PUT || !shadow->is_http)
+    const struct shadow *shadow = &transfer->shadow;
+    if (shadow->uploads || shadow->method == METHOD_PUT || !transfer->url.is_http)
         return (struct body){.known = !shadow->upload_size};
     if (shadow->method == METHOD_FORM)
         return form_body(shadow->form);
@@ -133,7 +134,7 @@ APART static uint64_t body_identity(const struct transfer *transfer)
 {
     if (transfer->attempt.policy->match == MATCH_PATH)
         return 0;
-    struct body body = body_of(&transfer->shadow);
+    struct body body = body_of(transfer);
     return hash_pair(body.hash, body.known ? 0 : transfer->touches + host.core.process);
 }
 
@@ -145,16 +146,17 @@ bool request_describe(struct transfer *transfer)
         return core_mode(&host.core, &transfer->attempt) != MODE_OFF;
     if (UNLIKELY(shadow->url_handle))
         read_url_handle(transfer);
-    if (UNLIKELY(!shadow->aimed || core_mode(&host.core, &transfer->attempt) == MODE_OFF))
+    if (UNLIKELY(!shadow->has_url || !transfer->url.aimed ||
+                 core_mode(&host.core, &transfer->attempt) == MODE_OFF))
         return false;
     if (UNLIKELY(!shadow->method_noted))
         note_usual_method(transfer);
 
-    facts->identity = shadow->url_identity + shadow->method_identity + shadow->options_identity +
+    facts->identity = transfer->url.identity + shadow->method_identity + shadow->options_identity +
                       shadow->connect_only;
     facts->idempotency_key = 0;
     facts->declared_retries = 0;
-    if (shadow->headers && shadow->is_http)
+    if (shadow->headers && transfer->url.is_http)
         note_headers(facts, shadow->headers);
     if (shadow->method >= METHOD_PUT && !shadow->connect_only)
         facts->identity += body_identity(transfer);

@@ -21,10 +21,21 @@ struct body {
     bool known;    /* none of it comes from a callback or a file */
 };
 
-struct shadow {
-    bool aimed;     /* there is a URL, and it names a host */
-    bool described; /* the facts are up to date, and depend on nothing that the program owns */
+/* The last URL that was set, which the attempt is aimed at. It outlives curl_easy_reset(): most
+ * programs then set the same one again, or another on the same origin. */
+struct last_url {
+    bool aimed; /* it names a host */
     bool is_http;
+    bool whole;            /* all of it is in `text` */
+    uint8_t origin_length; /* with the slash after it; 0 if it has none or is too long */
+    uint16_t port;
+    uint64_t identity;
+    char text[URL_KEPT];
+};
+
+struct shadow {
+    bool has_url;
+    bool described; /* the facts are up to date, and depend on nothing that the program owns */
     bool method_noted;
     bool has_custom_method;
     bool uploads; /* some versions keep CURLOPT_UPLOAD apart from the method */
@@ -37,15 +48,10 @@ struct shadow {
         METHOD_FORM,
         METHOD_MIME
     } method;
-    uint16_t url_port;
     uint16_t port;
-    uint8_t origin_length; /* of `url`, with the slash after it; 0 if it has none or is too long */
-    bool has_whole_url;
-    char url[URL_KEPT];
     CURLU *url_handle;
 
     /* Parts of the identity. */
-    uint64_t url_identity;
     uint64_t method_identity;
     uint64_t options_identity; /* the sum of `options` */
     uint64_t options[IDENTIFYING_OPTIONS];
@@ -91,6 +97,7 @@ struct transfer {
     uint64_t touches;         /* differs between handles, and after any setopt */
     uint64_t failed_identity; /* of its last attempt, unless that succeeded */
     struct shadow shadow;
+    struct last_url url;
     struct attempt attempt;
 };
 
