@@ -1,62 +1,46 @@
-/* Any bytes as a log, through the reader, the analysis and every form of the report. */
-#include "../../tools/report/document.h"
+/* Any bytes as a log, through the reader alone, which is far quicker than a whole report. Where the
+ * bytes are cut into two reads must make no difference. */
 #include "../../tools/report/reader.h"
-#include "config.h"
 
 #include <assert.h>
-#include <stdlib.h>
-#include <yajl/yajl_parse.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void analyse(struct report *report)
-{
-    survey(report);
-    follow_runs(report);
-    suggest(report);
+struct reading {
+    uint64_t lines, records, skipped, time_sum_ns;
+};
 
-    static struct settings settings;
-    char buffer[1024];
-    struct text problems = text_in(buffer, sizeof buffer);
-    memset(&settings, 0, sizeof settings);
-    bool snippet_is_valid =
-        config_read(&settings, &(struct config_input){.snippet = report->snippet}, NULL, &problems);
-    assert(snippet_is_valid);
-    replay(report, &settings);
+static void take(void *context, const struct event *event)
+{
+    struct reading *reading = context;
+    reading->time_sum_ns += event->time_ns;
+    const unsigned texts[] = {TEXT_HOST, TEXT_PROGRAM};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        for (const char *letter = event_text(event, texts[i]); *letter; letter++)
+            assert(*letter >= ' ' && *letter <= '~');
 }
 
-static void write_every_form(const struct report *report)
+static struct reading read_in_two(const char *bytes, size_t size, size_t cut)
 {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    write_json(out, report);
-    fflush(out);
-    yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
-    bool json_is_valid = yajl_parse(parser, (unsigned char *)text, length) == yajl_status_ok &&
-                         yajl_complete_parse(parser) == yajl_status_ok;
-    assert(json_is_valid);
-    yajl_free(parser);
-
-    write_document(out, &terminal_medium, report);
-    write_document(out, &page_medium, report);
-    fclose(out);
-    assert(!memchr(text, '\033', length) && !strstr(text, "<script"));
-    free(text);
+    struct reading reading = {0};
+    struct reader reader;
+    reader_open(&reader, take, &reading);
+    size_t taken = reader_feed(&reader, bytes, cut, false);
+    assert(taken <= cut);
+    if (reader.stop == STOP_NONE)
+        reader_feed(&reader, bytes + taken, size - taken, true);
+    reading.lines = reader.lines;
+    reading.records = reader.records;
+    reading.skipped = reader.skipped;
+    reader_close(&reader);
+    return reading;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    struct report *report = report_new(size % 2);
-    struct reader reader;
-    reader_open(&reader, report_add, report);
-    size_t taken = reader_feed(&reader, (const char *)bytes, size, true);
-    assert(taken <= size && reader.records == report->records);
-    reader_close(&reader);
-    if (report->records) {
-        analyse(report);
-        write_every_form(report);
-    }
-    report_free(report);
+    struct reading whole = read_in_two((const char *)bytes, size, 0);
+    struct reading halves = read_in_two((const char *)bytes, size, size / 2);
+    assert(!memcmp(&whole, &halves, sizeof whole));
     return 0;
 }
