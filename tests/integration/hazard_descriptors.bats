@@ -36,6 +36,16 @@ load hazard
     unharmed descriptors parent-keeps-error
 }
 
+@test "a refusal reaches a socket that is bound to a device" {
+    in_namespaces --net
+    "${UNSHARE[@]}" ip link add near type veth peer name far || skip "cannot create a veth pair"
+    run -0 bare retries_per_minute=0 burst=2 log="$LOG" "${UNSHARE[@]}" sh -c '
+        ip link add near type veth peer name far && ip address add 192.0.2.1/24 dev near &&
+        ip link set lo up && ip link set far up && ip link set near up && exec env "$@"' sh \
+        LD_PRELOAD="$SHIM" "$PROGRAMS/hazard_descriptors" bound-to-device 80
+    assert_equal "$(logged '.decision == "refused"')" 5
+}
+
 @test "the shim holds no descriptor, and needs none to stay open" {
     unharmed_and_capped budget=shared descriptors none-is-held
     assert_equal "$(logged)" 8

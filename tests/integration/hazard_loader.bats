@@ -66,6 +66,11 @@ load hazard
     unharmed_and_capped loader loader-is-stuck
 }
 
+@test "a constructor waits for a thread that makes the first use of libcurl" {
+    dead_port
+    unharmed loader constructor-waits
+}
+
 # The loader ignores LD_PRELOAD in a setuid program, so this one is linked to the shim. That loads
 # it just as a system-wide preload would.
 @test "a setuid program is left alone, and its caller's settings are not read" {

@@ -1,6 +1,7 @@
 /* Closes, copies and reuses descriptors where the hooks cannot see it. See hazard.h. */
 #include "hazard.h"
 
+#include <arpa/inet.h>
 #include <sys/resource.h>
 
 ssize_t __read_chk(int fd, void *bytes, size_t size, size_t room);
@@ -114,6 +115,18 @@ static void parent_keeps_error(void)
     CHECK(socket_error(fd) == ECONNREFUSED);
 }
 
+/* The device "near" has the address 192.0.2.1, in a network namespace of the test's own. */
+static void bound_to_device(void)
+{
+    CHECK(inet_pton(AF_INET, "192.0.2.1", &server.sin_addr) == 1);
+    for (int i = 0; i < ATTEMPTS; i++) {
+        int fd = tcp_socket(SOCK_NONBLOCK);
+        CHECK(!setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, "near", sizeof "near"));
+        CHECK(dial(fd) == -1 && (errno == EINPROGRESS ? socket_error(fd) : errno) == ECONNREFUSED);
+        close(fd);
+    }
+}
+
 static void none_is_held(void)
 {
     CHECK(!syscall(SYS_close_range, 3, ~0U, 0));
@@ -185,6 +198,7 @@ int main(int argc, char **argv)
         {"close-by-system-call", close_by_system_call},
         {"copy-keeps-error", copy_keeps_error},
         {"parent-keeps-error", parent_keeps_error},
+        {"bound-to-device", bound_to_device},
         {"none-is-held", none_is_held},
         {"none-to-spare", none_to_spare},
         {"bad-descriptors", bad_descriptors},

@@ -45,6 +45,11 @@ static void loader_is_stuck(void)
     _exit(0);
 }
 
+static void constructor_waits(void)
+{
+    CHECK(dlopen("libhazard_waiting.so", RTLD_NOW));
+}
+
 static void report_secure(void)
 {
     printf("%lu\n", getauxval(AT_SECURE));
@@ -62,6 +67,7 @@ int main(int argc, char **argv)
         {"dlerror-stays-clear", dlerror_stays_clear},
         {"dlerror-stays-set", dlerror_stays_set},
         {"loader-is-stuck", loader_is_stuck},
+        {"constructor-waits", constructor_waits},
         {"report-secure", report_secure},
         {"nothing", nothing},
         {NULL, NULL},
