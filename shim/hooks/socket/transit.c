@@ -39,8 +39,10 @@ static struct connection *re_enter(const struct transit *transit)
     return NULL;
 }
 
+/* Nothing may be locked. */
 static ssize_t broken(void)
 {
+    next_cancellation_point();
     errno = ECONNRESET;
     return -1;
 }
@@ -142,15 +144,14 @@ ssize_t transit_after_read(struct transit *transit, ssize_t result)
     struct connection *connection = re_enter(transit);
     if (!connection)
         return result;
+    bool shut = connection->watcher.shut; /* by another thread, while this one waited */
     if (result > 0)
         note_bytes(connection, transit, (size_t)result);
-    else if (connection->watcher.shut) /* by another thread, while this one waited */
-        result = broken();
-    else if (result < 0)
+    else if (!shut && result < 0)
         errno = connection_failed(connection, errno);
-    else if (asks_for_bytes(transit))
+    else if (!shut && asks_for_bytes(transit))
         connection_peer_closed(connection);
     watcher_enforce(&connection->watcher);
     connection_unlock(connection);
-    return result;
+    return shut && result <= 0 ? broken() : result;
 }

@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "../../host/host.h"
+#include "../../host/next.h"
 
 #include <errno.h>
 
@@ -15,8 +16,10 @@ struct io {
 
 static _Atomic bool has_refused;
 
+/* Nothing may be locked. */
 static int broken(struct io io)
 {
+    next_cancellation_point();
     errno = ECONNRESET;
     if (io.style == STYLE_COUNT)
         return -1;
