@@ -12,6 +12,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 
+enum { STAT_BLOCK_BYTES = 512 }; /* the unit of st_blocks, for which musl has no name */
+
 #define STATE_MAGIC UINT64_C(0x7061637972746572) /* "retrycap" */
 
 enum { OPEN_TRIES = 50 };
@@ -97,7 +99,7 @@ static struct state *map_checked(int fd, const char *path, struct text *problem)
     const char *flaw = flaw_of(&status);
     if (flaw)
         return fail(problem, path, flaw, EPERM);
-    bool whole = status.st_blocks * S_BLKSIZE >= status.st_size || allocate(fd);
+    bool whole = status.st_blocks * STAT_BLOCK_BYTES >= status.st_size || allocate(fd);
     struct state *state = whole ? map(fd) : NULL;
     if (!state)
         return fail(problem, path, NULL, errno);

@@ -8,6 +8,8 @@
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
 
+#include "newer.h"
+
 #include "../../host/host.h"
 #include "../../host/library.h"
 
