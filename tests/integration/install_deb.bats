@@ -10,7 +10,7 @@ setup_file() {
     as_user DEBFULLNAME='The retrycap authors' DEBEMAIL=retrycap@packages.example.org \
         make -C "$BATS_FILE_TMPDIR/source" deb JOBS="${JOBS:-2}"
     export PACKAGE=$BATS_FILE_TMPDIR/retrycap.deb
-    mv "$BATS_FILE_TMPDIR/source/build/retrycap_$VERSION-1_"*.deb "$PACKAGE"
+    mv "$BATS_FILE_TMPDIR/source/build/retrycap_${VERSION}_"*.deb "$PACKAGE"
     rm -r "$BATS_FILE_TMPDIR/source"
 }
 

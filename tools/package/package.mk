@@ -1,5 +1,5 @@
 # make dist    $(BUILD)/retrycap-VERSION.tar.gz, from the files that git tracks
-# make deb     $(BUILD)/retrycap_VERSION-1_ARCHITECTURE.deb, built from that tarball. Its maintainer
+# make deb     $(BUILD)/retrycap_VERSION_ARCHITECTURE.deb, built from that tarball. Its maintainer
 #              is DEBFULLNAME and DEBEMAIL, else git's user.name and user.email.
 
 VERSION := $(shell sed -n 's/.*RETRYCAP_VERSION "\(.*\)"/\1/p' include/version.h)
