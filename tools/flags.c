@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-static const struct command_option config_option = {
-    "config", "FILE",
-    "the settings file (default: " CONFIG_VARIABLE ", else " CONFIG_DEFAULT_PATH " if it exists)"};
+static const struct command_option config_option = {"config", "FILE",
+                                                    "the settings file (default: " CONFIG_VARIABLE
+                                                    ", else " CONFIG_DEFAULT_PATH " if it exists)"};
 static const struct command_option help_option = {"help", NULL, "show this help"};
 
 static void describe_option(struct flag *flag, const struct command_option *option)

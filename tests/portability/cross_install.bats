@@ -5,7 +5,7 @@ load ../integration/helpers
 
 emulated() {
     local runner
-    read -ra runner <<<"$RUNNER"
+    read -ra runner <<<"${RUNNER:?}"
     bare "${runner[@]}" "$BUILD/staged/usr/bin/retrycap" "$@"
 }
 
