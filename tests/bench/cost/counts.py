@@ -46,9 +46,9 @@ def count_instructions(rig: Rig, launch: Launch, name: str) -> Instructions:
     return Instructions(total, in_shim)
 
 
-def count_syscalls(rig: Rig, launch: Launch) -> int:
+def count_syscalls(rig: Rig, launch: Launch, which: str = "all") -> int:
     with tempfile.NamedTemporaryFile("r") as summary:
-        rig.run(launch, ["strace", "-f", "-c", "-U", "calls", "-o", summary.name])
+        rig.run(launch, ["strace", "-f", "-c", "-U", "calls", "-e", which, "-o", summary.name])
         return int(summary.read().split()[-2])
 
 
@@ -107,20 +107,20 @@ def python(rig: Rig, rows: str) -> None:
 def syscalls(rig: Rig, rows: str) -> None:
     def each(load: Workload, capped: bool, alone: bool) -> float:
         short, long = lengths(load)
-        few, many = (
-            count_syscalls(rig, rig.launch(load, n, capped, alone=alone)) for n in (short, long)
-        )
+        launches = (rig.launch(load, n, capped, alone=alone) for n in (short, long))
+        which = "all" if alone else "!?poll,rt_sigaction"
+        few, many = (count_syscalls(rig, launch, which) for launch in launches)
         return (many - few) / ((long - short) * load.threads)
 
     def row(load: Workload) -> Row:
         bare, capped = each(load, False, False), each(load, True, False)
         hooks = each(load, True, True) - each(load, False, True)
-        goal = target("none", hooks < 0.05 and capped - bare < 0.5)
+        goal = target("none", max(hooks, capped - bare) < 0.05)
         return [load.name, f"{bare:.2f}", f"{capped:.2f}", f"{round(hooks, 2) + 0:.2f}", goal]
 
-    method = """Per request, by `strace -c`, as the difference of two run lengths. libcurl polls
-        once more when a reply is late, which gives the fractions; so the hooks are also counted
-        alone, in front of stand-ins that make no system call."""
+    method = """Per request, by `strace -c`, as the difference of two run lengths. libcurl's `poll`
+        and `rt_sigaction` calls vary with how soon a reply comes, so they are left out. The last
+        count leaves nothing out: it is of the hooks alone, in front of stand-ins."""
     loads = [*w.LIBCURL_GETS, w.LIBCURL_OTHERS[1], w.EASY_API, w.SOCKET, w.TLS, w.RECONNECT]
     columns = ["Request", "Bare", "retrycap", "Hooks alone", "Target"]
     table("System calls", method, columns, in_parallel(row, w.matching(rows, loads)))

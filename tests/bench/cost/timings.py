@@ -47,7 +47,7 @@ def hooks_ns(rig: Rig, load: Workload, requests: int) -> list[float]:
 def request_time(rig: Rig, rows: str) -> None:
     def row(load: Workload) -> list[str]:
         large = "/large" in load.words
-        requests = scaled(rig, 100 if large else 1000)
+        requests = scaled(rig, 60 if large else 600)
         bare = rig.launch(load, requests, False)
         samples = interleave(
             {
@@ -86,7 +86,7 @@ def request_time(rig: Rig, rows: str) -> None:
 def threads(rig: Rig, rows: str) -> None:
     def row(count: int) -> list[str]:
         easy = replace(w.EASY, threads=count)
-        requests = scaled(rig, 2000 // count)
+        requests = scaled(rig, 1280 // count)
         real = {
             "bare": sample(rig, rig.launch(easy, requests, False)),
             "capped": sample(rig, rig.launch(easy, requests, True)),

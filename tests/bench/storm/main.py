@@ -37,8 +37,9 @@ METHOD = f"""The server has {s.WORKERS} workers that take {s.SERVICE_S * 1000:.0
     shell loop around a libcurl program with two loops of its own: 3 attempts in each layer, with
     backoff, and a time-out of {s.TIMEOUT_S} s. The workers stall from {s.OUTAGE_S[0]} s to
     {s.OUTAGE_S[1]} s of {s.LENGTH_S}. retrycap has its default settings, with one `retrycap run`
-    around all the jobs unless the row says otherwise. Amplification is requests over new jobs, in
-    the worst {s.PEAK_WINDOW_S} s. The server has recovered once, in every later second,
+    around all the jobs unless the row says otherwise. Peak amplification is the request rate in
+    the worst {s.PEAK_WINDOW_S} s over the mean rate of jobs, so random bunching adds a little.
+    The server has recovered once, in every later second,
     {s.HEALTHY_SHARE:.0%} of new jobs succeed within the time-out."""
 
 

@@ -3,11 +3,11 @@
 import random
 from dataclasses import dataclass, field
 
-WORKERS = 5
-SERVICE_S = 0.1
+WORKERS = 4
+SERVICE_S = 0.125
 QUEUE = 128
 CAPACITY = round(WORKERS / SERVICE_S)
-JOBS_PER_S = 30
+JOBS_PER_S = 20  # in a storm, starting their processes takes about one core
 TIMEOUT_S = 1
 OUTAGE_S = (10, 20)
 LENGTH_S = 50
@@ -40,9 +40,9 @@ class Run:
         return per_second(list(self.successes_s.values()))
 
     def peak_amplification(self) -> float:
-        requests, jobs = self.offered(), per_second(arrivals_s())
-        windows = (slice(s, s + PEAK_WINDOW_S) for s in range(LENGTH_S - PEAK_WINDOW_S + 1))
-        return max(sum(requests[window]) / sum(jobs[window]) for window in windows)
+        requests = self.offered()
+        most = max(sum(requests[second : second + PEAK_WINDOW_S]) for second in range(LENGTH_S))
+        return most / (PEAK_WINDOW_S * JOBS_PER_S)
 
     def healthy_seconds(self) -> list[bool]:
         """Whether the jobs begun in each second succeeded promptly. The last had no time to."""
