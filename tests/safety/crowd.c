@@ -1,5 +1,5 @@
-/* crowd PORT: threads storm through libcurl, plain sockets and connect() at once, between healthy
- * calls, so that a sanitizer sees the hooks, the core and the log under contention. */
+/* crowd PORT DEAD_PORT: threads storm through libcurl, plain sockets and connect() at once, between
+ * healthy calls, so that a sanitizer sees the hooks, the core and the log under contention. */
 #include "load.h"
 
 enum { THREADS = 12, ROUNDS = 100 };
@@ -41,8 +41,8 @@ static void *storm(void *unused)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2 && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
-    aim_at(argv[1]);
+    CHECK(argc == 3 && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
+    aim_at_both(argv + 1);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         CHECK(!pthread_create(&threads[i], NULL, storm, NULL));

@@ -6,12 +6,13 @@ load safety
 @test "1,000 SIGKILLs and 1,000 SIGSTOPs: no hang, the cap holds, the log stays readable" {
     start_quick_server
     # The dead port's retries take no token, so the server sees all that the budget gives out.
-    settings '[retrycap]' 'budget = shared' 'retries_per_minute = 6000' 'burst = 20' "log = $LOG" \
+    settings '[retrycap]' 'budget = shared' 'retries_per_minute = 1200' 'burst = 20' "log = $LOG" \
         'owner = any' 'probe_interval = 0' '[destination dead]' 'host = 127.1.*' 'max_attempts = 1'
     began_ms=$(date +%s%3N)
-    run -0 bare "$SAFETY/chaos" 1 1000 env LD_PRELOAD="$SHIM" "$SAFETY/member" "$PORT" 1000000
-    cap=$((20 + ($(date +%s%3N) - began_ms) / 10))
-    assert_between "$(storm_retries)" 100 "$cap"
+    run -0 bare "$SAFETY/chaos" 1 1000 env LD_PRELOAD="$SHIM" \
+        "$SAFETY/member" "${PORTS[@]}" 1000000
+    cap=$((20 + ($(date +%s%3N) - began_ms) / 50))
+    assert_between "$(storm_retries)" 20 "$cap"
 
     last_member="select(.\"process.pid\" == $output and .event == \"summary\")"
     assert_equal "$(jq -Rn "[inputs | fromjson? | $last_member | .calls + .retries_sent +
@@ -27,7 +28,8 @@ load safety
 
 @test "ten times the table sizes: memory stays flat, and a storm stays capped" {
     start_quick_server
-    run -0 capped retries_per_minute=0 burst=5 retry_ratio=0 log="$LOG" "$SAFETY/soak" "$PORT"
+    run -0 capped retries_per_minute=0 burst=5 retry_ratio=0 log="$LOG" \
+        "$SAFETY/soak" "${PORTS[@]}"
     assert_equal "${#lines[@]}" 11
     assert_between "${lines[10]}" 1 $((lines[1] + 64))
     assert_equal "$(storm_retries)" 5

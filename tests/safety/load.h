@@ -6,6 +6,14 @@
 
 #include <curl/curl.h>
 
+static uint16_t dead_port;
+
+static inline void aim_at_both(char **ports)
+{
+    aim_at(ports[0]);
+    dead_port = htons((uint16_t)strtol(ports[1], NULL, 10));
+}
+
 /* Resets when closed, so that thousands of them leave no ports waiting. */
 static inline int brief_connection(void)
 {
@@ -44,7 +52,7 @@ static inline CURL *handle_for(const char *kind, long number)
 /* At 127.1.0.1 and the loopback addresses after it. */
 static inline void dial_dead(uint32_t number)
 {
-    struct sockaddr_in dead = server;
+    struct sockaddr_in dead = {.sin_family = AF_INET, .sin_port = dead_port};
     dead.sin_addr.s_addr = htonl(INADDR_LOOPBACK + 0x10000 + number);
     int fd = tcp_socket(0);
     CHECK(connect(fd, (struct sockaddr *)&dead, sizeof dead) == -1 && errno == ECONNREFUSED);

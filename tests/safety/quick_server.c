@@ -1,7 +1,6 @@
-/* A loopback HTTP server for more requests than the scripted one can take. It prints its port, and
- * then the target of each request under /storm. Targets under /ok get 200, and all others 503.
- * The port is also held, with no listener, on 127.1.0.1, so that it can serve as a dead one.
- * A request must arrive in one piece. */
+/* A loopback HTTP server for more requests than the scripted one can take. It prints its port and
+ * a dead one that it holds, and then the target of each request under /storm. Targets under /ok
+ * get 200, and all others 503. A request must arrive in one piece. */
 #include <err.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -32,18 +31,22 @@ static void watch(int poller, int fd)
     epoll_ctl(poller, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN, .data.fd = fd});
 }
 
+static int take_port(int fd, in_addr_t host)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(host)};
+    if (bind(fd, (struct sockaddr *)&address, sizeof address) ||
+        getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}))
+        err(1, "cannot bind");
+    return ntohs(address.sin_port);
+}
+
 int main(void)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t length = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
-    if (bind(listener, (struct sockaddr *)&address, length) || listen(listener, SOMAXCONN) ||
-        getsockname(listener, (struct sockaddr *)&address, &length))
+    int port = take_port(listener, INADDR_LOOPBACK);
+    if (listen(listener, SOMAXCONN))
         err(1, "cannot listen");
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK + 0x10000);
-    if (bind(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr *)&address, length))
-        err(1, "cannot hold the dead port");
-    dprintf(STDOUT_FILENO, "%d\n", ntohs(address.sin_port));
+    dprintf(STDOUT_FILENO, "%d %d\n", port, take_port(socket(AF_INET, SOCK_STREAM, 0), INADDR_ANY));
 
     int poller = epoll_create1(0);
     watch(poller, listener);

@@ -6,11 +6,11 @@ load ../integration/helpers
 SAFETY=$BUILD/tests/safety
 TIME_LIMIT=600
 
-# Sets $PORT.
+# Sets the array $PORTS: its own, and a dead one.
 start_quick_server() {
     background "$SAFETY/quick_server" >served
     wait_until test -s served
-    PORT=$(head -n 1 served)
+    read -ra PORTS <served
 }
 
 # storm_retries: the requests under /storm that reached the server, less each call's first.

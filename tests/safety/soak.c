@@ -1,5 +1,5 @@
-/* soak PORT: fills every table once in each round, while one call storms throughout. After each
- * round it prints the KiB of memory that it has written to. */
+/* soak PORT DEAD_PORT: fills every table once in each round, while one call storms throughout.
+ * After each round it prints the KiB of memory that it has written to. */
 #include "ledger.h"
 #include "load.h"
 
@@ -54,8 +54,8 @@ static long written_kib(void)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
-    aim_at(argv[1]);
+    CHECK(argc == 3);
+    aim_at_both(argv + 1);
     CURLSH *connections = curl_share_init();
     curl_share_setopt(connections, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
     for (int round = 0; round < ROUNDS; round++) {
