@@ -42,9 +42,9 @@ LIBCURL_OTHERS = [
 ]
 SOCKETS = [SOCKET, SOCKET_API, SOCKET_LARGE, TLS, RECONNECT, CONNECT]
 PYTHON = [
+    Workload("Python requests GET", "requests"),
     Workload("Python http.client GET", "http.client"),
     Workload("Python http.client GET, TLS", "http.client -s"),
-    Workload("Python requests GET", "requests"),
 ]
 
 
