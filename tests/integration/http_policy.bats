@@ -110,13 +110,12 @@ times_out() {
     over_both times_out
 }
 
-@test "a reset before the first byte is a failure, charged once for connection and request" {
+@test "a reset before the first byte is the request's failure, and is charged once" {
     start_server reset
     talk 2 6 "send=$GET" reply
     assert_requests 3
-    start_server --on-accept reset
-    run -0 allowing 2 "${CLIENT[@]}" urllib "$URL" 20
-    assert_between "$(logged '.decision == "refused"')" 15 40
+    assert_equal "$(logged '."error.type" == "connection_reset" and ."url.path"')" 3
+    assert_equal "$(summed retries_sent)" 2
 }
 
 @test "short_connection caps a client of a broker that accepts and then drops" {
