@@ -29,9 +29,10 @@ COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP
 
 # Fortified headers define read, recv and poll inline, which would collide with the hooks.
 NO_FORTIFY := -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
-# libinih.a is one section, so its unused file reader would cost every start three imports.
+# Each import costs every program at start. libinih.a is one section, with a file reader that is
+# never used, and the C start files only serve a library that can be unloaded.
 UNUSED_IMPORTS := $(foreach name,fopen fopen64 fgets fclose,-Wl,--wrap=$(name),--defsym=__wrap_$(name)=never_called)
-SHIM_LDFLAGS := $(UNUSED_IMPORTS) -shared -Wl,-z,now,-z,relro,-z,defs,-z,nodelete,--gc-sections,--as-needed,-O1 \
+SHIM_LDFLAGS := $(UNUSED_IMPORTS) -nostartfiles -shared -Wl,-z,now,-z,relro,-z,defs,-z,nodelete,--gc-sections,--as-needed,-O1 \
     -Wl,--version-script=shim/exports.map
 
 # The shim and the command share everything but the hooks.

@@ -57,7 +57,8 @@ struct reply_notes {
     struct reply reply;
     bool exact; /* retry-after-ms was given, and beats Retry-After */
     int64_t retry_at_s;
-    int64_t date_s;
+    uint8_t date_length; /* Date is on every reply, so it is parsed only if it is needed */
+    char date[39];
 };
 
 void reply_note_header(struct reply_notes *notes, enum header header, struct slice value);

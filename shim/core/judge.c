@@ -91,10 +91,10 @@ static void describe_retry(struct hearing *hearing)
         verdict->depth = (uint32_t)max_u64(1, ADD(series->usage.repeats, 1) + 1);
         verdict->repeats_errno = LOAD(series->error_number);
         verdict->futile = LOAD(series->outcome) == OUTCOME_PERMANENT;
-        verdict->key_changed = facts->idempotency_key != LOAD(series->last_key);
+        verdict->key_changed = salted_key(hearing->attempt) != LOAD(series->last_key);
         verdict->unsafe =
             facts->write && LOAD(series->maybe_applied) &&
-            (!facts->idempotency_key || facts->idempotency_key != LOAD(series->applied_key));
+            (!facts->idempotency_key || salted_key(hearing->attempt) != LOAD(series->applied_key));
         STORE(series->usage.seen_ns, hearing->now_ns);
         STORE(hearing->call->usage.seen_ns, hearing->now_ns);
         ADD(hearing->call->usage.repeats, 1);

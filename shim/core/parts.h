@@ -28,6 +28,13 @@ static inline uint64_t random_below(struct budget *budget, uint64_t limit)
     return limit ? hash_pair(budget->salt, ADD(budget->serial, 1)) % limit : 0;
 }
 
+/* The attempt's idempotency key as shared state may hold it; 0 if it has none. */
+static inline uint32_t salted_key(const struct attempt *attempt)
+{
+    uint32_t key = attempt->facts.idempotency_key;
+    return key ? (uint32_t)hash_pair(attempt->call, key) | 1 : 0;
+}
+
 /* destination.c */
 struct destination *destination_claim(struct core *core, struct attempt *attempt, uint64_t now_ns);
 void count_attempt(struct core *core, struct destination *destination, enum counter counter);

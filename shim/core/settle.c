@@ -59,9 +59,9 @@ static void remember(struct series *series, const struct attempt *attempt,
 {
     STORE(series->outcome, (uint8_t)result->outcome);
     STORE(series->error_number, result->error_number);
-    STORE(series->last_key, attempt->facts.idempotency_key);
+    STORE(series->last_key, salted_key(attempt));
     if (result->outcome == OUTCOME_AMBIGUOUS && !SWAP(series->maybe_applied, true))
-        STORE(series->applied_key, attempt->facts.idempotency_key);
+        STORE(series->applied_key, salted_key(attempt));
     if (result->retry_after_ns && result->outcome == OUTCOME_THROTTLED)
         waits_note_retry_after(series, min_u64(result->retry_after_ns, attempt->policy->window_ns),
                                failed_ns);

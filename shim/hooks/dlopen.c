@@ -1,5 +1,4 @@
-/* PHP loads its curl extension with RTLD_DEEPBIND, which would hide libcurl and connect() from the
- * shim. The flag is cleared for that one file. */
+/* The hooks for loading and unloading libraries. */
 #include "../host/host.h"
 #include "../host/library.h"
 #include "../host/next.h"
@@ -7,8 +6,17 @@
 #include <dlfcn.h>
 #include <string.h>
 
+/* The shim holds on to the functions of each libcurl and libssl that it has found. */
+EXPORT int dlclose(void *handle)
+{
+    library_pin_all();
+    return NEXT(dlclose)(handle);
+}
+
 #ifdef RTLD_DEEPBIND
 
+/* PHP loads its curl extension with RTLD_DEEPBIND, which would hide libcurl and connect() from the
+ * shim. The flag is cleared for that one file. */
 APART static int flags_for(const char *file, int flags)
 {
     static const char extension[] = "/curl.so";

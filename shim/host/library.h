@@ -8,6 +8,7 @@
 /* One loaded library. It is kept loaded, and this is never freed. */
 struct library {
     struct library *_Atomic next;
+    struct library *next_unpinned;
     uintptr_t start;
     uintptr_t size;
     bool complete;     /* it has every function that is required */
@@ -50,6 +51,9 @@ struct library *library_for_caller(struct family *family, const void *caller);
 
 /* After a dlopen(), other code may be at an address that has been seen. */
 void library_forget_callers(void);
+
+/* Before a dlclose(): keeps every library that has been found loaded. */
+void library_pin_all(void);
 
 /* A family lists its functions once, as X(name) X(name)..., and gets these from the list. */
 #define LIBRARY_FUNCTION_ID(name) REAL_##name,

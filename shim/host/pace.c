@@ -2,6 +2,7 @@
  * a thread that gets other work done between refusals must not be slowed down. */
 #include "thread.h"
 
+#include "../hooks/socket/peer.h"
 #include "sys.h"
 
 #include <errno.h>
@@ -25,13 +26,22 @@ static bool has_served(struct caller caller)
     return served;
 }
 
+/* asyncio wakes itself with a byte on a socket pair, once for each name look-up or closed session.
+ */
+static bool has_read_nothing(struct caller caller)
+{
+    size_t wake_ups = caller.reconnects ? 3 : 1;
+    return !thread.read_bytes ||
+           (thread.read_bytes <= wake_ups && socket_tcp_state(thread.read_fd) == NOT_TCP);
+}
+
 static bool follows_last_refusal(struct caller caller, uint64_t now_ns)
 {
     if (!thread.refused_ns || excess(now_ns, thread.refused_ns) > BACK_TO_BACK_NS)
         return false;
     if (caller.patience_ns)
         return thread.connects <= caller.reconnects && !has_served(caller);
-    return thread.connects == caller.reconnects && caller.alone && thread.read_fd < 0 &&
+    return thread.connects == caller.reconnects && caller.alone && has_read_nothing(caller) &&
            !thread.uncollected;
 }
 
@@ -50,6 +60,7 @@ void pace_refusal(const struct attempt *attempt, struct caller caller)
     thread.refused_ns = now_ns;
     thread.dialled_fd = -1;
     thread.read_fd = -1;
+    thread.read_bytes = 0;
     thread.connects = 0;
     thread.uncollected = false;
 }

@@ -11,7 +11,8 @@ enum { FALLBACKS_MAX = 16 };
 struct thread {
     /* Since its last refusal, which sets these to -1; before the first they mean nothing. */
     int dialled_fd;
-    int read_fd; /* the last that it read from, other than dialled_fd */
+    int read_fd;       /* the last that it read from, other than dialled_fd */
+    size_t read_bytes; /* from those others */
     uint32_t connects;
 
     uint32_t refusals; /* in a row */
@@ -36,8 +37,10 @@ extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec
  */
 static inline ssize_t thread_note_read(int fd, ssize_t result)
 {
-    if (result > 0 && fd != thread.dialled_fd)
+    if (result > 0 && fd != thread.dialled_fd) {
         thread.read_fd = fd;
+        thread.read_bytes += (size_t)result;
+    }
     return result;
 }
 

@@ -3,6 +3,8 @@
 
 #include "hash.h"
 
+#include <string.h>
+
 #define KNOWN(name, header) \
     { \
         name, sizeof(name) - 1, header \
@@ -59,22 +61,32 @@ struct slice slice_trimmed(struct slice slice)
     return slice;
 }
 
-const struct known_header *header_named(struct slice name)
+/* Ignores the bit that tells a capital from a small letter. */
+static bool same_word(const char *given, const char *known, size_t size)
 {
-    /* Most headers are turned away by their first letter and length alone. */
-    static _Atomic uint32_t lengths_by_letter[32];
-    static _Atomic bool indexed;
-    if (UNLIKELY(!atomic_load_explicit(&indexed, memory_order_acquire))) {
-        for (size_t i = 0; i < COUNT_OF(known_headers); i++)
-            atomic_fetch_or(&lengths_by_letter[known_headers[i].name[0] % 32],
-                            1U << known_headers[i].length);
-        atomic_store(&indexed, true);
-    }
-    if (name.length - 1 >= 31 ||
-        !(LOAD(lengths_by_letter[(unsigned char)name.bytes[0] % 32]) >> name.length & 1))
-        return NULL;
+    uint64_t words[2] = {0};
+    memcpy(&words[0], given, size);
+    memcpy(&words[1], known, size);
+    return !((words[0] ^ words[1]) & ~UINT64_C(0x2020202020202020));
+}
+
+static bool same_name(const char *given, const char *known, size_t length)
+{
+    if (length < 8)
+        return same_word(given, known, 4) && same_word(given + length - 4, known + length - 4, 4);
+    for (size_t at = 0; at < length - 8; at += 8)
+        if (!same_word(given + at, known + at, 8))
+            return false;
+    return same_word(given + length - 8, known + length - 8, 8);
+}
+
+/* Unrolled over a constant table, this compiles to a switch on the length. */
+FLAT const struct known_header *header_named(struct slice name)
+{
+#pragma GCC unroll 32
     for (size_t i = 0; i < COUNT_OF(known_headers); i++)
-        if (known_headers[i].length == name.length && slice_is(name, known_headers[i].name))
+        if (known_headers[i].length == name.length &&
+            same_name(name.bytes, known_headers[i].name, known_headers[i].length))
             return &known_headers[i];
     return NULL;
 }

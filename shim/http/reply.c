@@ -3,6 +3,8 @@
 
 #include "calendar.h"
 
+#include <string.h>
+
 /* Beyond any window, and far from overflowing. */
 #define LONGEST_NS (UINT64_C(366) * DAY_SECONDS * SECOND_NS)
 
@@ -80,7 +82,8 @@ void reply_note_header(struct reply_notes *notes, enum header header, struct sli
         reply->has_retry_after =
             notes->retry_at_s || parse_span(value, SECOND_NS, &reply->retry_after_ns);
     } else if (header == HEADER_DATE) {
-        notes->date_s = http_date_seconds(value);
+        notes->date_length = value.length <= sizeof notes->date ? (uint8_t)value.length : 0;
+        memcpy(notes->date, value.bytes, notes->date_length);
     } else if (header == HEADER_SHOULD_RETRY) {
         reply->advice = slice_is(value, "true")    ? ADVICE_RETRY
                         : slice_is(value, "false") ? ADVICE_DO_NOT_RETRY
@@ -93,9 +96,10 @@ const struct reply *reply_finish(struct reply_notes *notes, uint64_t wall_ns)
 {
     if (!reply_has_date(notes))
         return &notes->reply;
-    int64_t skew_s = notes->date_s ? notes->date_s - (int64_t)(wall_ns / SECOND_NS) : 0;
+    int64_t date_s = http_date_seconds((struct slice){notes->date, notes->date_length});
+    int64_t skew_s = date_s ? date_s - (int64_t)(wall_ns / SECOND_NS) : 0;
     bool agree = skew_s >= -SAME_CLOCK_SECONDS && skew_s <= SAME_CLOCK_SECONDS;
-    uint64_t now_s = agree ? wall_ns / SECOND_NS : (uint64_t)notes->date_s;
+    uint64_t now_s = agree ? wall_ns / SECOND_NS : (uint64_t)date_s;
     uint64_t ahead_s = min_u64(excess((uint64_t)notes->retry_at_s, now_s), LONGEST_NS / SECOND_NS);
     notes->reply.retry_after_ns = excess(ahead_s * SECOND_NS, agree ? wall_ns % SECOND_NS : 0);
     return &notes->reply;

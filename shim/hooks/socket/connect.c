@@ -81,7 +81,8 @@ COLD static bool judge(struct connection *connection, int fd, const struct socka
     fallback_note_failure(attempt);
     if (!outcome_is_failure(classify_errno(attempt->verdict.repeats_errno).outcome))
         attempt->verdict.repeats_errno = ECONNREFUSED;
-    bool later = !caller.patience_ns && fail_later(fd, address, &connection->peer);
+    bool later = !caller.patience_ns && !socket_is_tied_to_device(fd) &&
+                 fail_later(fd, address, &connection->peer);
     connection->phase = later ? CONNECTION_REFUSED : CONNECTION_NONE;
     connection->watcher.stream.stopped = true;
     thread.uncollected = later;

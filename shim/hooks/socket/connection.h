@@ -29,9 +29,8 @@ struct connection *connection_lock(int fd);
 /* Unlocks it, and stops watching the descriptor if that is no longer needed. */
 void connection_unlock(struct connection *connection);
 
-/* What a TLS session takes over from the connection that carries it. `fd` is -1 if not known. */
+/* What a TLS session takes over from the connection that carries it. */
 void connection_hand_over(int fd, struct watcher *watcher);
-void connection_note_prepaid(int fd);
 
 /* dial.c: the ways in which a program learns how its connect() went. */
 void connection_succeeded(struct connection *connection);

@@ -13,9 +13,6 @@ enum { BLOCK = 32 };
 _Atomic uint8_t descriptor_marks[DESCRIPTORS_MAX];
 static struct connection *_Atomic blocks[DESCRIPTORS_MAX / BLOCK];
 
-/* The last connect that was charged as a retry, plus one: for TLS that does not name its socket. */
-static _Atomic int prepaid_fd;
-
 static struct connection *connection_at(int fd)
 {
     struct connection *block =
@@ -77,16 +74,8 @@ void connection_unlock(struct connection *connection)
     watcher_unlock(&connection->watcher);
 }
 
-void connection_note_prepaid(int fd)
-{
-    STORE(prepaid_fd, fd + 1);
-}
-
 void connection_hand_over(int fd, struct watcher *watcher)
 {
-    bool named = fd >= 0;
-    if (!named)
-        fd = SWAP(prepaid_fd, 0) - 1;
     struct connection *connection =
         descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
     if (!connection)
@@ -95,9 +84,7 @@ void connection_hand_over(int fd, struct watcher *watcher)
         watcher->prepaid = connection->watcher.prepaid;
         connection->watcher.prepaid = false;
     }
-    if (named) {
-        watcher->stream.route = connection->watcher.stream.route;
-        connection->short_until_ns = 0; /* its requests have outcomes of their own */
-    }
+    watcher->stream.route = connection->watcher.stream.route;
+    connection->short_until_ns = 0; /* its requests have outcomes of their own */
     connection_unlock(connection);
 }

@@ -31,8 +31,6 @@ void connection_succeeded(struct connection *connection)
     connection->unproven = true;
     connection->short_until_ns = short_ns ? clock_now_ns() + short_ns : 0;
     connection->watcher.prepaid = attempt->verdict.depth > 0;
-    if (connection->watcher.prepaid)
-        connection_note_prepaid(connection->watcher.fd);
 }
 
 static bool is_short(const struct connection *connection)

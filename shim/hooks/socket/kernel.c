@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -43,6 +44,13 @@ uint64_t socket_bytes_received(int fd)
     uint64_t info[BYTES_RECEIVED_AT / 8 + 1] = {0};
     get_option(fd, IPPROTO_TCP, TCP_INFO, info, sizeof info);
     return info[BYTES_RECEIVED_AT / 8];
+}
+
+bool socket_is_tied_to_device(int fd)
+{
+    char device[IF_NAMESIZE] = "";
+    get_option(fd, SOL_SOCKET, SO_BINDTODEVICE, device, sizeof device);
+    return device[0] && __builtin_strcmp(device, "lo");
 }
 
 uint64_t socket_inode(int fd)

@@ -1,0 +1,140 @@
+#include "objects.h"
+
+#include <link.h>
+#include <string.h>
+
+enum { HIDDEN_VERSION = 0x8000, BLOOM_BITS = 64 };
+
+struct gnu_hash {
+    uint32_t buckets, first_symbol, bloom_words, bloom_shift;
+    uint64_t bloom[]; /* followed by the buckets, and those by the chains */
+};
+
+struct visitor {
+    bool (*visit)(const struct object *object, void *context);
+    void *context;
+};
+
+static void read_dynamic(struct object *object, const Elf64_Dyn *entry)
+{
+    extern Elf64_Dyn _DYNAMIC[] __attribute__((visibility("hidden")));
+    object->is_shim = entry == _DYNAMIC;
+    for (; entry->d_tag != DT_NULL && !object->is_shim; entry++) {
+        /* glibc has added the base to these; musl has not. */
+        uintptr_t at = entry->d_un.d_ptr + (entry->d_un.d_ptr < object->base ? object->base : 0);
+        switch (entry->d_tag) {
+        case DT_GNU_HASH:
+            object->gnu_hash = (const struct gnu_hash *)at;
+            break;
+        case DT_HASH:
+            object->old_hash = (const uint32_t *)at;
+            break;
+        case DT_SYMTAB:
+            object->symbols = (const Elf64_Sym *)at;
+            break;
+        case DT_VERSYM:
+            object->versions = (const uint16_t *)at;
+            break;
+        case DT_STRTAB:
+            object->strings = (const char *)at;
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+static int visit_one(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    const struct visitor *visitor = context;
+    struct object object = {.name = info->dlpi_name, .base = info->dlpi_addr, .start = UINTPTR_MAX};
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *part = &info->dlpi_phdr[i];
+        if (part->p_type == PT_LOAD) {
+            object.start = min_u64(object.start, object.base + part->p_vaddr);
+            object.end = max_u64(object.end, object.base + part->p_vaddr + part->p_memsz);
+        } else if (part->p_type == PT_DYNAMIC) {
+            read_dynamic(&object, (const Elf64_Dyn *)(object.base + part->p_vaddr));
+        }
+    }
+    return visitor->visit(&object, visitor->context);
+}
+
+void objects_visit(bool (*visit)(const struct object *object, void *context), void *context)
+{
+    dl_iterate_phdr(visit_one, &(struct visitor){visit, context});
+}
+
+struct address_search {
+    const void *address;
+    struct object found;
+};
+
+static bool match_address(const struct object *object, void *context)
+{
+    struct address_search *search = context;
+    if (object_holds(object, search->address))
+        search->found = *object;
+    return search->found.end;
+}
+
+struct object object_at(const void *address)
+{
+    struct address_search search = {.address = address};
+    if (address)
+        objects_visit(match_address, &search);
+    return search.found;
+}
+
+struct symbol_name symbol_name(const char *text)
+{
+    struct symbol_name name = {text, 5381};
+    for (; *text; text++)
+        name.hash = name.hash * 33 + (unsigned char)*text;
+    return name;
+}
+
+static void *function_at(const struct object *object, uint32_t index, const char *name)
+{
+    const Elf64_Sym *symbol = &object->symbols[index];
+    if (symbol->st_shndx == SHN_UNDEF ||
+        (object->versions && object->versions[index] & HIDDEN_VERSION) ||
+        strcmp(object->strings + symbol->st_name, name))
+        return NULL;
+    return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC
+               ? ASK_THE_LOADER
+               : (void *)(object->base + symbol->st_value);
+}
+
+static void *search_gnu_hash(const struct object *object, struct symbol_name name)
+{
+    const struct gnu_hash *table = object->gnu_hash;
+    if (!table->buckets || !(table->bloom[name.hash / BLOOM_BITS & (table->bloom_words - 1)] >>
+                                 name.hash % BLOOM_BITS &
+                             1))
+        return NULL;
+    const uint32_t *buckets = (const uint32_t *)(table->bloom + table->bloom_words);
+    const uint32_t *chains = buckets + table->buckets;
+    for (uint32_t index = buckets[name.hash % table->buckets]; index; index++) {
+        uint32_t link = chains[index - table->first_symbol];
+        void *function =
+            (link | 1) == (name.hash | 1) ? function_at(object, index, name.text) : NULL;
+        if (function || link & 1)
+            return function;
+    }
+    return NULL;
+}
+
+void *object_function(const struct object *object, struct symbol_name name)
+{
+    if (!object->symbols || !object->strings)
+        return NULL;
+    if (object->gnu_hash)
+        return search_gnu_hash(object, name);
+    /* The older kind of table is rare, and its second word is the number of symbols. */
+    void *function = NULL;
+    for (uint32_t index = 0; object->old_hash && index < object->old_hash[1] && !function; index++)
+        function = function_at(object, index, name.text);
+    return function;
+}
