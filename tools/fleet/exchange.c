@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static const unsigned char script[] = {
-#include "bucket_lua.inc"
+#include "fleet/bucket.lua.inc"
     0};
 
 static const char *const key_names[] = {"bucket", "members", "queue"};

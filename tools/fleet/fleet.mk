@@ -2,14 +2,11 @@
 PKG_CONFIG ?= pkg-config
 HIREDIS_SSL ?= $(shell $(PKG_CONFIG) --exists hiredis_ssl openssl 2>/dev/null && echo yes)
 HIREDIS_SSL := $(HIREDIS_SSL)
-OWN_CPPFLAGS += -I$(BUILD)/generated $(if $(HIREDIS_SSL),-DHAVE_HIREDIS_SSL)
+OWN_CPPFLAGS += $(if $(HIREDIS_SSL),-DHAVE_HIREDIS_SSL)
 COMMAND_LIBS += $(if $(HIREDIS_SSL),-lhiredis_ssl -lssl -lcrypto) -lhiredis
 
-GENERATED += $(BUILD)/generated/bucket_lua.inc
-$(BUILD)/tools/fleet/exchange.o: $(BUILD)/generated/bucket_lua.inc
-$(BUILD)/generated/bucket_lua.inc: tools/fleet/bucket.lua
-	@mkdir -p $(@D)
-	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+GENERATED += $(BUILD)/generated/fleet/bucket.lua.inc
+$(BUILD)/tools/fleet/exchange.o: $(BUILD)/generated/fleet/bucket.lua.inc
 
 # Phony, because PREFIX may differ from one `make install` to the next.
 FLEET_UNIT := $(BUILD)/retrycap-fleet@.service

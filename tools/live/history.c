@@ -1,6 +1,6 @@
 #include "history.h"
 
-#include "../report/fatal.h"
+#include "../common/fatal.h"
 #include "traffic.h"
 
 #include <string.h>

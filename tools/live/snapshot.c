@@ -1,6 +1,6 @@
 #include "snapshot.h"
 
-#include "../report/fatal.h"
+#include "../common/fatal.h"
 #include "clock.h"
 #include "config.h"
 #include "traffic.h"

@@ -1,5 +1,5 @@
 /* `status --json`. docs/live.md lists the fields. */
-#include "../report/json.h"
+#include "../common/json.h"
 #include "status.h"
 
 enum { STATUS_VERSION = 1 };

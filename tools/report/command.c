@@ -1,8 +1,8 @@
 /* retrycap report */
 #include "../command.h"
 
+#include "../common/fatal.h"
 #include "document.h"
-#include "fatal.h"
 #include "gate.h"
 #include "input.h"
 
@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { EXIT_ABOVE_LIMIT = 1 };
 enum { OPTION_JSON, OPTION_HTML, OPTION_ALL, OPTION_FAIL_ABOVE, OPTION_REPLAY, OPTION_END };
 
 static const struct command_option options[] = {

@@ -1,6 +1,6 @@
 /* The report for programs: --json. */
+#include "../common/json.h"
 #include "document.h"
-#include "json.h"
 
 #include <inttypes.h>
 

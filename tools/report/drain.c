@@ -1,16 +1,17 @@
-/* Feeds a reader from a descriptor. Parsing is three quarters of a report's work, so a second
- * thread parses the later half of each block. */
+/* Feeds a reader from a descriptor. Parsing is three quarters of a report's work, so each block is
+ * cut into parts, and a thread parses each but the first. */
 #include "reader.h"
 
-#include "fatal.h"
+#include "../common/fatal.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 20, SHARED_BYTES_MIN = 64 << 10 };
+enum { BLOCK_BYTES = 1 << 20, PART_BYTES_MIN = 32 << 10, HELPERS_MAX = 3 };
 
 struct helper {
+    pthread_t thread;
     struct reader reader;
     const char *bytes;
     size_t length;
@@ -60,29 +61,40 @@ static void take_over(struct reader *reader, const struct helper *helper)
     reader->parser.version = other->parser.version;
 }
 
-static size_t feed_in_halves(struct reader *reader, struct helper *helper, const char *bytes,
-                             size_t length)
+/* Gives away parts from the end, so whatever no thread takes is left at the start. */
+static size_t feed_in_parts(struct reader *reader, struct helper *helpers, const char *bytes,
+                            size_t length)
 {
-    const char *newline = length >= SHARED_BYTES_MIN ? memrchr(bytes, '\n', length / 2) : NULL;
-    size_t half = newline ? (size_t)(newline + 1 - bytes) : 0;
-    pthread_t thread;
-    helper->bytes = bytes + half;
-    helper->length = length - half;
-    if (!half || pthread_create(&thread, NULL, help, helper))
-        return reader_feed(reader, bytes, length, false);
-    reader_feed(reader, bytes, half, false);
-    pthread_join(thread, NULL);
-    if (!reader->stop)
-        take_over(reader, helper);
-    return half + helper->used;
+    size_t started = 0;
+    for (size_t parts = min_u64(length / PART_BYTES_MIN, HELPERS_MAX + 1); parts > 1; parts--) {
+        struct helper *helper = &helpers[started];
+        const char *newline = memrchr(bytes, '\n', length - length / parts);
+        if (!newline)
+            break;
+        helper->bytes = newline + 1;
+        helper->length = (size_t)(bytes + length - helper->bytes);
+        if (pthread_create(&helper->thread, NULL, help, helper))
+            break;
+        length -= helper->length;
+        started++;
+    }
+    size_t used = reader_feed(reader, bytes, length, false);
+    while (started--) {
+        pthread_join(helpers[started].thread, NULL);
+        used += helpers[started].used;
+        if (!reader->stop)
+            take_over(reader, &helpers[started]);
+    }
+    return used;
 }
 
 void reader_drain(struct reader *reader, int descriptor)
 {
     char *buffer = allocated(malloc(LINE_BYTES_MAX + BLOCK_BYTES));
-    struct helper helper = {0};
+    struct helper helpers[HELPERS_MAX] = {0};
     size_t held = 0;
-    reader_open(&helper.reader, keep_event, &helper);
+    for (struct helper *helper = helpers; helper < helpers + HELPERS_MAX; helper++)
+        reader_open(&helper->reader, keep_event, helper);
     for (ssize_t got = 1; got && !reader->stop;) {
         got = read(descriptor, buffer + held, BLOCK_BYTES);
         if (got < 0) {
@@ -90,12 +102,14 @@ void reader_drain(struct reader *reader, int descriptor)
             continue;
         }
         held += (size_t)got;
-        size_t used = got ? feed_in_halves(reader, &helper, buffer, held)
+        size_t used = got ? feed_in_parts(reader, helpers, buffer, held)
                           : reader_feed(reader, buffer, held, true);
         held -= used;
         memmove(buffer, buffer + used, held);
     }
-    reader_close(&helper.reader);
-    free(helper.events);
+    for (struct helper *helper = helpers; helper < helpers + HELPERS_MAX; helper++) {
+        reader_close(&helper->reader);
+        free(helper->events);
+    }
     free(buffer);
 }

@@ -2,14 +2,13 @@
 #include "event.h"
 
 #include "fields.h"
-#include "json.h"
+#include "json_reader.h"
 #include "text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { FORMAT_VERSION = 1, YEAR_MAX = 2200 };
+enum { FORMAT_VERSION = 1, PLAIN_DIGITS_MAX = 12 /* below FIGURE_MAX */ };
 
 /* No real figure comes near this, and sums of such figures do not overflow. */
 #define FIGURE_MAX 1e12
@@ -22,33 +21,10 @@ static const uint64_t required_fields[EVENT_TYPE_COUNT] = {
     [EVENT_EXIT] = BIT(FIELD_TIME) | BIT(FIELD_RUN) | BIT(FIELD_STATUS),
 };
 
-/* The parser has checked the number's form, and the line goes on after it, so strtod() stops.
- * Plain decimals, which are all that the shim writes, are too many to leave to it. */
-static double number_of(const struct json_member *member)
+/* The parser has checked the number's form, and the line goes on after it, so strtod() stops. */
+COLD static bool read_any_number(const char *text, enum form form, uint64_t *value)
 {
-    uint64_t digits = 0;
-    double scale = 0;
-    if (member->type != JSON_NUMBER)
-        return NAN;
-    if (member->length > 18)
-        return strtod(member->text, NULL);
-    for (size_t at = 0; at < member->length; at++) {
-        char letter = member->text[at];
-        if (is_digit(letter)) {
-            digits = digits * 10 + (uint64_t)(letter - '0');
-            scale *= 10;
-        } else if (letter == '.') {
-            scale = 1;
-        } else {
-            return strtod(member->text, NULL);
-        }
-    }
-    return scale > 0 ? (double)digits / scale : (double)digits;
-}
-
-static bool read_number(const struct json_member *member, enum form form, uint64_t *value)
-{
-    double number = number_of(member);
+    double number = strtod(text, NULL);
     if (!(fabs(number) <= FIGURE_MAX) || (number < 0 && form != FORM_SIGNED))
         return false;
     int64_t whole = (int64_t)number;
@@ -56,75 +32,69 @@ static bool read_number(const struct json_member *member, enum form form, uint64
     return form == FORM_MILLISECONDS || (double)whole == number;
 }
 
+/* Whole numbers and thousandths of a millisecond are too many to leave to strtod(). */
+static bool read_number(const struct json_member *member, enum form form, uint64_t *value)
+{
+    const char *letter = member->text;
+    const char *end = letter + member->length;
+    uint64_t number = 0;
+    if (member->type != JSON_NUMBER)
+        return false;
+    while (is_digit(*letter))
+        number = number * 10 + (uint64_t)(*letter++ - '0');
+    if (form == FORM_MILLISECONDS) {
+        number *= MS_NS;
+        if (*letter == '.')
+            for (uint64_t unit_ns = MS_NS / 10; is_digit(*++letter) && unit_ns >= 1000;
+                 unit_ns /= 10)
+                number += unit_ns * (uint64_t)(*letter - '0');
+    }
+    *value = number;
+    return (letter == end && member->length <= PLAIN_DIGITS_MAX) ||
+           read_any_number(member->text, form, value);
+}
+
 static bool read_hex(const struct json_member *member, uint64_t *value)
 {
-    bool valid = member->length && member->length <= 16;
+    /* One more than each digit's value, so that any other byte is 0. */
+    static const uint8_t digits[UINT8_MAX + 1] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+    };
+    uint64_t number = 0;
+#pragma GCC unroll 8
     for (size_t at = 0; at < member->length; at++) {
-        unsigned letter = (unsigned char)member->text[at];
-        valid &= (letter - '0' < 10) | ((letter | 0x20) - 'a' < 6);
-        *value = *value << 4 | ((letter & 15) + 9 * (letter >> 6));
+        uint64_t digit = digits[(uint8_t)member->text[at]];
+        if (!digit)
+            return false;
+        number = number * 16 + digit - 1;
     }
-    return valid;
+    *value = number;
+    return member->length && member->length <= 16;
 }
 
 static bool read_word(const struct json_member *member, const struct field *field, uint64_t *value)
 {
-    for (*value = 0; member->length && *value < field->word_count; ++*value) {
-        const char *word = field->words[*value];
-        if (word[0] == member->text[0] && strlen(word) == member->length &&
-            !memcmp(word, member->text, member->length))
+    size_t length = member->length;
+    for (size_t index = 0; length && index < field->word_count; index++) {
+        const char *word = field->words[index];
+        if (word[0] == member->text[0] && strlen(word) == length &&
+            !memcmp(word, member->text, length)) {
+            *value = index;
             return true;
+        }
     }
     /* An error's type is a status, or a name that only people read. */
     *value = ERROR_STATUS;
     return field->words == error_words;
 }
 
-static bool read_minute(struct event_parser *parser, const char *text)
+static size_t printable_length(const char *text, size_t limit)
 {
-    char minute[sizeof parser->minute + 1] = "";
-    struct tm parts = {0};
-    memcpy(minute, text, sizeof parser->minute);
-    const char *end =
-        strptime(minute, minute[10] == ' ' ? "%Y-%m-%d %H:%M" : "%Y-%m-%dT%H:%M", &parts);
-    if (end != minute + sizeof parser->minute || parts.tm_year < 70 ||
-        parts.tm_year > YEAR_MAX - 1900)
-        return false;
-    memcpy(parser->minute, minute, sizeof parser->minute);
-    parser->minute_ns = (uint64_t)timegm(&parts) * SECOND_NS;
-    return true;
-}
-
-/* The shim writes UTC, but a log shipper may have changed that. */
-static bool apply_zone(const char *text, size_t length, uint64_t *time_ns)
-{
-    char zone[sizeof "+00:00"] = "";
-    struct tm parts = {0};
-    if (length == 1 || length >= sizeof zone)
-        return length == 1 && text[0] == 'Z';
-    memcpy(zone, text, length);
-    if (strptime(zone, "%z", &parts) != zone + length)
-        return false;
-    int64_t offset_ns = parts.tm_gmtoff * (int64_t)SECOND_NS;
-    *time_ns -= (uint64_t)offset_ns;
-    return (int64_t)*time_ns >= 0;
-}
-
-static bool read_time(struct event_parser *parser, const struct json_member *member,
-                      uint64_t *value)
-{
-    const char *text = member->text;
-    size_t at = strlen("2027-01-04T09:30:01");
-    if (member->length <= at || text[16] != ':' || !is_digit(text[17]) || !is_digit(text[18]))
-        return false;
-    if (memcmp(text, parser->minute, sizeof parser->minute) != 0 && !read_minute(parser, text))
-        return false;
-    *value = parser->minute_ns + (uint64_t)((text[17] - '0') * 10 + text[18] - '0') * SECOND_NS;
-    if (text[at] == '.')
-        for (uint64_t unit_ns = SECOND_NS / 10; ++at < member->length && is_digit(text[at]);
-             unit_ns /= 10)
-            *value += unit_ns * (uint64_t)(text[at] - '0');
-    return apply_zone(text + at, member->length - at, value);
+    size_t length = 0;
+    while (length < limit && text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return length;
 }
 
 static bool add_text(struct event *event, unsigned which, size_t length_max,
@@ -133,8 +103,13 @@ static bool add_text(struct event *event, unsigned which, size_t length_max,
     size_t at = event->size - offsetof(struct event, texts);
     if (member->type != JSON_STRING || event->text_at[which] || at + length_max >= EVENT_TEXTS_SIZE)
         return false;
-    struct text text = text_in(event->texts + at, length_max + 1);
-    text_add_foreign(&text, member->text, member->length);
+    struct text text = {event->texts + at,
+                        printable_length(member->text, min_u64(member->length, length_max)),
+                        length_max + 1};
+    memcpy(text.bytes, member->text, text.length);
+    text.bytes[text.length] = '\0';
+    if (text.length < member->length)
+        text_add_foreign(&text, member->text + text.length, member->length - text.length);
     event->text_at[which] = (uint16_t)at;
     event->size = (uint16_t)(event->size + text.length + 1);
     return true;
@@ -164,7 +139,7 @@ static bool read_value(struct event_parser *parser, const struct json_member *me
     case FORM_WORD:
         return is_string && read_word(member, field, value);
     case FORM_TIME:
-        return is_string && read_time(parser, member, value);
+        return is_string && timestamp_read(&parser->minute, member->text, member->length, value);
     case FORM_FLAG:
         *value = member->type == JSON_TRUE;
         return *value || member->type == JSON_FALSE;
@@ -211,13 +186,14 @@ static enum line bad_field(struct event_parser *parser, int field)
 static enum line read_members(struct event_parser *parser, const struct json_members *members,
                               struct event *event)
 {
+    unsigned type_bit = 1U << event->type;
     uint64_t missing = required_fields[event->type];
     for (size_t index = 0; index < members->count; index++) {
         const struct json_member *member = &members->at[index];
         const struct field *field = &fields[member->key];
         bool in_place = member->parent == (field->parent ? field->parent : JSON_TOP) ||
                         (member->key == FIELD_JOB && member->parent == FIELD_JOB);
-        if (!in_place || !(field->events >> event->type & 1) || member->key == FIELD_EVENT)
+        if (!in_place || !(field->events & type_bit))
             continue;
         if (!read_member(parser, member, event))
             return bad_field(parser, member->key);
@@ -232,8 +208,8 @@ static enum line read_members(struct event_parser *parser, const struct json_mem
     return LINE_RECORD;
 }
 
-enum line event_parse(struct event_parser *parser, const char *line, size_t length,
-                      struct event *event)
+FLAT enum line event_parse(struct event_parser *parser, const char *line, size_t length,
+                           struct event *event)
 {
     const struct json_members *members = json_read(parser->json, line, length);
     if (!members)

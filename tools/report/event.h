@@ -4,6 +4,7 @@
 #define RETRYCAP_REPORT_EVENT_H
 
 #include "ledger.h"
+#include "timestamp.h"
 
 #include <string.h>
 
@@ -75,8 +76,7 @@ struct event_parser {
     struct json_reader *json;
     const char *bad_field; /* after LINE_BAD_FIELD */
     uint64_t version;      /* after LINE_NEWER */
-    char minute[16];       /* the last one seen, since finding its time is slow */
-    uint64_t minute_ns;
+    struct minute minute;
 };
 
 void event_parser_open(struct event_parser *parser);

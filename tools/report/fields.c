@@ -14,9 +14,10 @@ enum {
 
 static const char *const event_words[EVENT_TYPE_COUNT] = {"attempt", "summary", "exit"};
 
+/* The version and the event are read ahead of the rest. */
 const struct field fields[FIELD_COUNT] = {
     [FIELD_VERSION] = {"v", FORM_NUMBER, .events = 0},
-    [FIELD_EVENT] = {"event", FORM_WORD, ANY, AT(type), WORDS(event_words)},
+    [FIELD_EVENT] = {"event", FORM_WORD, .events = 0, AT(type), WORDS(event_words)},
     [FIELD_TIME] = {"time", FORM_TIME, ANY, AT(time_ns)},
     [FIELD_RUN] = {"run", FORM_HEX, ANY, AT(run)},
     [FIELD_CALL] = {"call", FORM_HEX, ATTEMPT, AT(attempt.call)},

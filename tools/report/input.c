@@ -1,7 +1,7 @@
 #include "input.h"
 
 #include "../command.h"
-#include "fatal.h"
+#include "../common/fatal.h"
 #include "reader.h"
 
 #include <errno.h>

@@ -2,5 +2,5 @@
 
 /* report.mk makes this list of bytes from page.css. */
 const char page_style[] = {
-#include "page_css.inc"
+#include "report/page.css.inc"
     '\0'};

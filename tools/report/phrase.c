@@ -1,12 +1,11 @@
 #include "phrase.h"
 
-#include "text.h"
+#include "calendar.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 
 struct phrase say(const char *format, ...)
 {
@@ -127,13 +126,12 @@ struct word say_depths(const struct spread *depth)
 struct word say_time(uint64_t time_ns, enum time_form form)
 {
     struct word word;
-    struct tm parts;
-    gmtime_r(&(time_t){(time_t)(time_ns / SECOND_NS)}, &parts);
-    size_t length =
-        strftime(word.text, sizeof word.text, form == TIME_RFC_3339 ? "%FT%T" : "%F %T", &parts);
-    if (form == TIME_RFC_3339)
-        snprintf(word.text + length, sizeof word.text - length, ".%06uZ",
-                 (unsigned)(time_ns % SECOND_NS / 1000));
+    struct text text = text_in(word.text, sizeof word.text);
+    text_add_timestamp(&text, time_ns);
+    if (form == TIME_PLAIN) {
+        word.text[strlen("2027-01-04")] = ' ';
+        word.text[strlen("2027-01-04 09:30:01")] = '\0';
+    }
     return word;
 }
 

@@ -1,6 +1,7 @@
 #include "rehearsal.h"
 
 #include "hash.h"
+#include "wipe.h"
 
 enum { ONE_PROCESS = 1, THE_SAME_KEY = 1 };
 
@@ -27,7 +28,7 @@ void rehearsal_reset(struct rehearsal *rehearsal, uint64_t began_ns)
 {
     struct core *core = &rehearsal->cast.core;
     uint64_t deadline_ns = core->settings->deadline_ns;
-    memset(&rehearsal->budget, 0, sizeof rehearsal->budget);
+    budget_wipe(&rehearsal->budget);
     rehearsal->run = (struct run){.started_ns = began_ns};
     core->deadline_ns = deadline_ns == NEVER ? NEVER : began_ns + deadline_ns;
     budget_join(&rehearsal->budget, core->settings, began_ns);

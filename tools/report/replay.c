@@ -1,6 +1,6 @@
 /* Plays the log back in its own time. Attempts overlap, and summaries and folded records stand for
  * a stretch of time, so each record becomes a task that runs in steps. */
-#include "fatal.h"
+#include "../common/fatal.h"
 #include "heap.h"
 #include "rehearsal.h"
 
@@ -24,7 +24,7 @@ struct task {
 
 struct replay {
     struct rehearsal rehearsal;
-    bool on_budget; /* the budget has been reset for this run, which is put off as it is slow */
+    bool on_budget; /* the budget has been reset for this run; a run with no attempt needs none */
     uint64_t run_began_ns;
     uint64_t now_ns;
     uint64_t serial;

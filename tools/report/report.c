@@ -1,9 +1,7 @@
 #include "report.h"
 
-#include "fatal.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "../common/fatal.h"
+#include "hash.h"
 
 _Static_assert(sizeof(struct story) <= SORTER_ITEM_MAX, "the largest item that is sorted");
 
@@ -31,7 +29,7 @@ void report_free(struct report *report)
 
 static uint64_t hash_of(const char *text)
 {
-    return XXH3_64bits(text, strlen(text));
+    return hash_bytes(text, strlen(text));
 }
 
 uint64_t destination_order(const struct event *event)

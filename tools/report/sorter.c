@@ -1,6 +1,6 @@
 #include "sorter.h"
 
-#include "fatal.h"
+#include "../common/fatal.h"
 #include "spill.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "spill.h"
 
-#include "fatal.h"
+#include "../common/fatal.h"
 #include "heap.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Walks the records by destination, then program, then series, and adds up at each level. */
-#include "fatal.h"
+#include "../common/fatal.h"
 #include "lockstep.h"
 #include "report.h"
 

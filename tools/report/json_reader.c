@@ -1,13 +1,11 @@
-#include "json.h"
+#include "json_reader.h"
 
-#include "fatal.h"
+#include "../common/fatal.h"
 
-#include <math.h>
 #include <string.h>
-#include <yajl/yajl_gen.h>
 #include <yajl/yajl_parse.h>
 
-enum { KEY_SLOTS = 256, NESTING_MAX = 32, UNKNOWN = -2 };
+enum { KEY_SLOTS = 1024, NESTING_MAX = 32, UNKNOWN = -2 };
 
 struct json_reader {
     yajl_handle parser;
@@ -15,19 +13,20 @@ struct json_reader {
     size_t length;
     bool whole; /* the outermost object ended at the last byte */
     int key;    /* of the next value */
+    int parent; /* the key of what holds that value */
     int depth;
-    int parents[NESTING_MAX];
+    int outer_parents[NESTING_MAX];
     struct key_slot {
         const char *word;
         size_t length;
         int key;
     } slots[KEY_SLOTS];
     struct json_members members;
-    char unescaped[JSON_MEMBERS_MAX][JSON_TEXT_MAX];
+    char unescaped[JSON_MEMBERS_MAX + 1][JSON_TEXT_MAX];
 };
 
 /* The slot that holds the word, or else the free one where it belongs. */
-static struct key_slot *key_slot(struct json_reader *reader, const char *word, size_t length)
+static inline struct key_slot *key_slot(struct json_reader *reader, const char *word, size_t length)
 {
     size_t at = length ? length * 41 + (size_t)word[0] * 7 + (size_t)word[length - 1] : 0;
     for (;; at++) {
@@ -41,29 +40,37 @@ static int on_key(void *context, const unsigned char *word, size_t length)
 {
     struct json_reader *reader = context;
     const struct key_slot *slot = key_slot(reader, (const char *)word, length);
-    reader->key = slot->word && reader->parents[reader->depth] != UNKNOWN ? slot->key : UNKNOWN;
+    reader->key = slot->word && reader->parent != UNKNOWN ? slot->key : UNKNOWN;
     return true;
 }
 
-static int add_member(struct json_reader *reader, enum json_type type, const char *text,
-                      size_t length)
+static inline int add_member(struct json_reader *reader, enum json_type type, const char *text,
+                             size_t length)
 {
     if (reader->key < 0)
         return true;
     size_t index = reader->members.count;
     if (index == JSON_MEMBERS_MAX)
         return false;
-    length = min_u64(length, JSON_TEXT_MAX);
-    /* A string with escapes arrives in a buffer that the parser will use again. */
-    if (length && (uintptr_t)text - (uintptr_t)reader->line >= reader->length)
-        text = memcpy(reader->unescaped[index], text, length);
-    reader->members.at[reader->members.count++] =
-        (struct json_member){reader->key, reader->parents[reader->depth], type, text, length};
+    reader->members.count++;
+    reader->members.at[index] = (struct json_member){reader->key, reader->parent, type, text,
+                                                     min_u64(length, JSON_TEXT_MAX)};
     return true;
 }
 
-static int on_string(void *reader, const unsigned char *text, size_t length)
+/* A string with escapes arrives in a buffer that the parser will use again. */
+COLD static int add_unescaped(struct json_reader *reader, const char *text, size_t length)
 {
+    char *copy = reader->unescaped[reader->members.count];
+    memcpy(copy, text, min_u64(length, JSON_TEXT_MAX));
+    return add_member(reader, JSON_STRING, copy, length);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length)
+{
+    struct json_reader *reader = context;
+    if ((uintptr_t)text - (uintptr_t)reader->line >= reader->length && length)
+        return add_unescaped(reader, (const char *)text, length);
     return add_member(reader, JSON_STRING, (const char *)text, length);
 }
 
@@ -81,7 +88,8 @@ static int descend(struct json_reader *reader, enum json_type type)
 {
     if (reader->depth + 1 == NESTING_MAX || !add_member(reader, type, "", 0))
         return false;
-    reader->parents[++reader->depth] = reader->key;
+    reader->outer_parents[reader->depth++] = reader->parent;
+    reader->parent = reader->key;
     return true;
 }
 
@@ -98,7 +106,8 @@ static int on_array(void *reader)
 static int on_end(void *context)
 {
     struct json_reader *reader = context;
-    reader->key = reader->parents[reader->depth--];
+    reader->key = reader->parent;
+    reader->parent = reader->outer_parents[--reader->depth];
     if (reader->depth)
         return true;
     reader->whole = yajl_get_bytes_consumed(reader->parser) == reader->length;
@@ -156,75 +165,4 @@ const struct json_members *json_read(struct json_reader *reader, const char *byt
     yajl_free(reader->parser);
     start_parser(reader);
     return NULL;
-}
-
-struct json_writer {
-    yajl_gen generator;
-};
-
-static void print_to(void *file, const char *bytes, size_t length)
-{
-    (void)fwrite_unlocked(bytes, 1, length, file);
-}
-
-static yajl_gen after_key(struct json_writer *writer, const char *key)
-{
-    if (key)
-        yajl_gen_string(writer->generator, (const unsigned char *)key, strlen(key));
-    return writer->generator;
-}
-
-struct json_writer *json_writer_new(FILE *file)
-{
-    struct json_writer *writer = allocated(malloc(sizeof *writer));
-    writer->generator = allocated(yajl_gen_alloc(NULL));
-    yajl_gen_config(writer->generator, yajl_gen_print_callback, print_to, file);
-    yajl_gen_config(writer->generator, yajl_gen_beautify, 1);
-    yajl_gen_config(writer->generator, yajl_gen_indent_string, "  ");
-    json_open(writer, NULL, JSON_OBJECT);
-    return writer;
-}
-
-void json_writer_end(struct json_writer *writer)
-{
-    json_close(writer, JSON_OBJECT);
-    yajl_gen_free(writer->generator);
-    free(writer);
-}
-
-void json_open(struct json_writer *writer, const char *key, enum json_type type)
-{
-    (type == JSON_ARRAY ? yajl_gen_array_open : yajl_gen_map_open)(after_key(writer, key));
-}
-
-void json_close(struct json_writer *writer, enum json_type type)
-{
-    (type == JSON_ARRAY ? yajl_gen_array_close : yajl_gen_map_close)(writer->generator);
-}
-
-void json_string(struct json_writer *writer, const char *key, const char *value)
-{
-    yajl_gen_string(after_key(writer, key), (const unsigned char *)value, strlen(value));
-}
-
-void json_integer(struct json_writer *writer, const char *key, int64_t value)
-{
-    yajl_gen_integer(after_key(writer, key), value);
-}
-
-void json_boolean(struct json_writer *writer, const char *key, bool value)
-{
-    yajl_gen_bool(after_key(writer, key), value);
-}
-
-void json_decimal(struct json_writer *writer, const char *key, double value)
-{
-    char digits[32];
-    yajl_gen generator = after_key(writer, key);
-    if (!isfinite(value)) {
-        yajl_gen_null(generator);
-        return;
-    }
-    int length = snprintf(digits, sizeof digits, "%.15g", round(value * 1000) / 1000);
-    yajl_gen_number(generator, digits, (size_t)length);
 }
