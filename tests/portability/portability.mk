@@ -3,7 +3,8 @@
 # make test-compilers build without a warning with clang, at -O0 and with Debian's flags. Each
 #                     folder in CURL_HEADERS, which has a curl/curl.h, gets a build of the shim too.
 
-CI_TARGETS += test-aarch64 test-musl
+# Emulating the simulations of the core takes minutes, which is too long for every change.
+CI_TARGETS += test-musl
 
 $(BUILD)/tests/portability/redial: $(BUILD)/tests/portability/redial.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $< -o $@
