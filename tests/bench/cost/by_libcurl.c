@@ -2,6 +2,7 @@
 #include "client.h"
 
 #include <curl/curl.h>
+#include <pthread.h>
 #include <stdio.h>
 
 struct session {
@@ -46,9 +47,17 @@ static CURLcode perform_multi(const struct session *session)
     return code;
 }
 
+/* Left to itself, libcurl makes the other threads spin meanwhile, which would be counted. */
+static void start_libcurl(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
 static void repeat(const struct plan *plan, long first, CURLcode perform(const struct session *),
                    bool resets)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libcurl);
     struct session session = {plan, curl_easy_init(), curl_multi_init(), NULL};
     for (const char *const *header = plan->headers; *header; header++)
         session.headers = curl_slist_append(session.headers, *header);

@@ -16,6 +16,12 @@ struct multi {
     CURLMsg message;
 };
 
+CURLcode curl_global_init(long flags)
+{
+    (void)flags;
+    return CURLE_OK;
+}
+
 CURL *curl_easy_init(void)
 {
     return calloc(1, OWN_CACHE_LINES);
