@@ -37,6 +37,12 @@ exports() {
     nm -D --defined-only "$SHIM" | cut -d' ' -f3
 }
 
+# A hook with an assembler name is exported under that.
+hooks_in_source() {
+    grep -rhzoP '\nEXPORT [^;{]*' "$ROOT/shim" | tr '\n\0' ' \n' |
+        sed -E 's/.*__asm__\("(\w+)".*/\1/; t; s/^[^(]*\b(\w+)\(.*/\1/'
+}
+
 @test "every setting is in help, docs/settings.md and both pages, and no other" {
     local flags
     flags=$(keys | tr _ - | sed 's/^/--/')
@@ -79,7 +85,7 @@ exports() {
     assert_same_set "$(grep -oP '^ +\K\w+(?=;)' "$ROOT/shim/exports.map")" "$(exports)"
     assert_same_set "$(section libretrycap.7 'INTERPOSED FUNCTIONS' | grep -oP '\w+')" "$(exports)"
     # A hook that the map leaves out is dropped in silence, so look at the source too.
-    assert_equal "$(grep -rhoP '^EXPORT [^(]*?\K\w+(?=\()' "$ROOT/shim" | grep -vxFf <(exports))" ""
+    assert_equal "$(hooks_in_source | grep -vxFf <(exports))" ""
 }
 
 @test "every variable that the code defines is in a page" {
