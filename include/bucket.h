@@ -27,6 +27,7 @@ static inline struct terms terms_of(uint32_t per_minute, uint32_t burst)
 
 struct terms bucket_terms(const struct bucket *bucket);
 uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns);
+bool bucket_is_full(const struct bucket *bucket, uint64_t now_ns);
 
 /* The first terms fill the bucket. Later ones keep its level, cut to the new burst. */
 void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns);

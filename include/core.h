@@ -69,6 +69,7 @@ struct attempt {
     uint64_t began_ns;
     uint64_t release_ns;   /* the end of the wait that was chosen for it */
     uint64_t wait_ends_ns; /* after this it no longer waits for its turn */
+    uint64_t told;         /* the time that its last attempt was given, as waits.c packs it */
     uint64_t turn_ns;      /* what it wrote into its destination's turn */
     uint32_t banked;       /* what its success added, in case that is taken back */
     uint32_t earned_milli;
@@ -120,6 +121,9 @@ void core_resend(struct core *core, struct attempt *attempt, uint64_t now_ns);
 /* Whether core_resend() might refuse. Only then is it worth finding out that a request was never
  * delivered. */
 bool core_guards_resend(const struct attempt *attempt);
+
+/* A connection that lasts this long was a success, even if the peer never sends a byte. */
+#define PROVEN_AFTER_NS SECOND_NS
 
 /* A provisional success has held: the peer has sent its first byte. */
 void core_confirm(struct core *core, const struct attempt *attempt, uint64_t now_ns);

@@ -131,3 +131,8 @@ uint64_t bucket_wait_ns(const struct bucket *bucket, uint64_t amount, uint64_t n
         return NEVER;
     return terms_refill_ns(reading.terms, amount - (uint64_t)reading.level);
 }
+
+bool bucket_is_full(const struct bucket *bucket, uint64_t now_ns)
+{
+    return bucket_level(bucket, now_ns) >= bucket_terms(bucket).burst_milli;
+}

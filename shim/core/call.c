@@ -1,9 +1,6 @@
 /* Calls that have failed. One is failing from a failure until a success, or for `window`. */
 #include "parts.h"
 
-/* Where the last connection was reset, a new one ends the failure once it has lasted this long. */
-#define PROVEN_AFTER_NS SECOND_NS
-
 static bool is_failing(const struct call *call, const struct policy *policy, uint64_t now_ns)
 {
     uint64_t failed_ns = LOAD(call->failed_ns);

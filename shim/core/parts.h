@@ -101,18 +101,23 @@ bool layers_lapsed(const struct hearing *hearing);
 void layers_note_verdict(const struct hearing *hearing, enum reason reason);
 
 /* waits.c: the server's time, backoff, and turns */
-void waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint64_t now_ns);
+uint64_t waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint64_t now_ns);
 void waits_plan(struct hearing *hearing);
 void waits_note_return(const struct hearing *hearing);
 uint64_t waits_take_turn(const struct hearing *hearing);
 void waits_end_turn(struct destination *destination, const struct attempt *attempt);
+
+/* supply.c: the general bucket, alone or in a fleet */
+const struct bucket *supply_measure(const struct budget *budget);
+void supply_draw_on_share(struct budget *budget, uint64_t amount_milli, uint64_t now_ns);
+uint64_t supply_wait_ns(struct budget *budget, uint64_t amount_milli, uint64_t now_ns);
 
 /* tokens.c: who pays for a retry */
 uint64_t tokens_wait_ns(const struct hearing *hearing);
 enum payer tokens_spend(const struct hearing *hearing);
 uint32_t tokens_earn(struct budget *budget, struct destination *destination,
                      const struct attempt *attempt);
-bool tokens_unearn(struct destination *destination, uint32_t amount_milli);
+bool tokens_take_earned(struct destination *destination, uint32_t amount_milli);
 
 /* breaker.c */
 uint64_t breaker_wait_ns(const struct hearing *hearing);

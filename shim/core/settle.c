@@ -54,17 +54,18 @@ succeed(struct core *core, struct attempt *attempt, struct destination *destinat
         attempt->earned_milli = tokens_earn(core->budget, destination, attempt);
 }
 
-static void remember(struct series *series, const struct attempt *attempt,
-                     const struct result *result, uint64_t failed_ns)
+static void remember(struct series *series, struct attempt *attempt, const struct result *result,
+                     uint64_t failed_ns)
 {
     STORE(series->outcome, (uint8_t)result->outcome);
     STORE(series->error_number, result->error_number);
     STORE(series->last_key, salted_key(attempt));
     if (result->outcome == OUTCOME_AMBIGUOUS && !SWAP(series->maybe_applied, true))
         STORE(series->applied_key, salted_key(attempt));
+    attempt->told = 0;
     if (result->retry_after_ns && result->outcome == OUTCOME_THROTTLED)
-        waits_note_retry_after(series, min_u64(result->retry_after_ns, attempt->policy->window_ns),
-                               failed_ns);
+        attempt->told = waits_note_retry_after(
+            series, min_u64(result->retry_after_ns, attempt->policy->window_ns), failed_ns);
     STORE(series->quiet_ns, failed_ns);
     STORE(series->failed_ns, failed_ns);
 }
@@ -159,7 +160,7 @@ void core_take_back(struct core *core, struct attempt *attempt, const struct res
     struct destination *destination = destination_of(core, attempt, now_ns);
     if (attempt->banked != UNPROVEN)
         bank_undo(core->budget, attempt);
-    tokens_unearn(destination, attempt->earned_milli);
+    tokens_take_earned(destination, attempt->earned_milli);
     STORE(destination->active_ns, now_ns);
     fail(core, attempt, result, true, now_ns);
 }

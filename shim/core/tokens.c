@@ -1,83 +1,9 @@
 /* Who pays for a retry: its destination's earned tokens, then the buckets, then a probe. */
 #include "parts.h"
 
-enum { RESERVE_SHARE = 20, SPINNING_REFUSALS = 10 };
+enum { SPINNING_REFUSALS = 10 };
 
 #define RESERVE_QUIET_NS (10 * SECOND_NS)
-#define LEASE_DELAY_NS (50 * MS_NS) /* for the fleet process to notice, and Redis to answer */
-
-void budget_join(struct budget *budget, const struct settings *settings, uint64_t now_ns)
-{
-    const struct policy *general = &settings->general;
-    uint64_t asked =
-        UINT64_C(1) << 63 | (uint64_t)general->retries_per_minute << 32 | general->burst;
-    uint64_t before = LOAD(budget->asked_terms);
-    if (before == asked || (before && !settings->terms_given))
-        return;
-    /* In this order, so that nobody who joins meanwhile finds a bucket without terms. */
-    if (!budget_in_fleet(budget))
-        bucket_tune(&budget->bucket, terms_of(general->retries_per_minute, general->burst), now_ns);
-    STORE(budget->asked_terms, asked);
-}
-
-struct terms budget_asked_terms(const struct budget *budget)
-{
-    uint64_t asked = LOAD(budget->asked_terms);
-    return terms_of((uint32_t)(asked >> 32) & INT32_MAX, (uint32_t)asked);
-}
-
-/* The bucket whose terms size the reserve and space the probes. With the whole fleet's terms, each
- * of a thousand machines would probe as if it were alone. */
-static const struct bucket *measure(const struct budget *budget)
-{
-    return budget_in_fleet(budget) ? &budget->fleet.share : &budget->bucket;
-}
-
-static bool is_full(const struct bucket *bucket, uint64_t now_ns)
-{
-    return bucket_level(bucket, now_ns) >= bucket_terms(bucket).burst_milli;
-}
-
-uint64_t budget_reserve_milli(const struct budget *budget, uint64_t now_ns)
-{
-    uint64_t burst = bucket_terms(measure(budget)).burst_milli / TOKEN;
-    if (burst < 2 || !LOAD(budget->dry) || is_full(measure(budget), now_ns))
-        return 0;
-    return max_u64(1, burst / RESERVE_SHARE) * TOKEN;
-}
-
-void budget_note_full(struct budget *budget)
-{
-    STORE(budget->dry, false);
-    ADD(budget->round, 1);
-}
-
-/* In a fleet, moves what the lease lacks of `amount_milli` over from the share, if that has it. */
-static void draw_on_share(struct budget *budget, uint64_t amount_milli, uint64_t now_ns)
-{
-    uint64_t lack_milli = excess(amount_milli, bucket_level(&budget->bucket, now_ns));
-    if (!lack_milli)
-        return;
-    STORE(budget->fleet.wanted_ns, now_ns);
-    if (bucket_take(&budget->fleet.share, lack_milli, 0, now_ns))
-        bucket_give(&budget->bucket, lack_milli, now_ns);
-}
-
-/* In a fleet this is also how the fleet process learns that tokens are wanted. */
-static uint64_t general_wait_ns(struct budget *budget, uint64_t amount_milli, uint64_t now_ns)
-{
-    if (!budget_in_fleet(budget))
-        return bucket_wait_ns(&budget->bucket, amount_milli, now_ns);
-    struct fleet_tie *fleet = &budget->fleet;
-    uint64_t lack_milli = excess(amount_milli, bucket_level(&budget->bucket, now_ns));
-    if (!lack_milli)
-        return 0;
-    STORE(fleet->wanted_ns, now_ns);
-    if (now_ns >= LOAD(fleet->linked_until_ns))
-        return bucket_wait_ns(&fleet->share, lack_milli, now_ns);
-    uint64_t next_ns = LOAD(fleet->next_lease_ns);
-    return next_ns == NEVER ? NEVER : excess(next_ns, now_ns) + LEASE_DELAY_NS;
-}
 
 static bool has_own_budget(const struct attempt *attempt)
 {
@@ -102,7 +28,7 @@ uint32_t tokens_earn(struct budget *budget, struct destination *destination,
     return 0;
 }
 
-bool tokens_unearn(struct destination *destination, uint32_t amount_milli)
+bool tokens_take_earned(struct destination *destination, uint32_t amount_milli)
 {
     uint32_t earned = LOAD(destination->earned_milli);
     for (int tries = 0; tries < CAS_TRIES && earned >= amount_milli; tries++)
@@ -154,11 +80,11 @@ static bool take_general(const struct hearing *hearing)
     struct destination *destination = hearing->destination;
     struct bucket *bucket = &budget->bucket;
     bool in_fleet = budget_in_fleet(budget);
-    if (is_full(measure(budget), hearing->now_ns))
+    if (bucket_is_full(supply_measure(budget), hearing->now_ns))
         budget_note_full(budget);
     uint64_t keep_milli = reserved_milli(hearing);
     if (in_fleet)
-        draw_on_share(budget, TOKEN + keep_milli, hearing->now_ns);
+        supply_draw_on_share(budget, TOKEN + keep_milli, hearing->now_ns);
     if (!bucket_take(bucket, TOKEN, keep_milli, hearing->now_ns))
         return false;
     /* A lease runs dry long before the fleet does, so there the count goes on. */
@@ -181,8 +107,9 @@ static uint64_t probe_wait_ns(const struct hearing *hearing, const struct bucket
     const struct budget *budget = hearing->core->budget;
     /* A queueing machine gets a token each time its share would, and a probe must not race it. */
     uint64_t span_milli = budget_in_fleet(budget) ? 2 * TOKEN : TOKEN;
-    uint64_t interval_ns = max_u64(policy->probe_interval_ns,
-                                   terms_refill_ns(bucket_terms(measure(budget)), span_milli));
+    uint64_t interval_ns =
+        max_u64(policy->probe_interval_ns,
+                terms_refill_ns(bucket_terms(supply_measure(budget)), span_milli));
     if (section)
         interval_ns = max_u64(interval_ns, terms_refill_ns(bucket_terms(section), TOKEN));
     if (!policy->probe_interval_ns || interval_ns == NEVER)
@@ -204,7 +131,7 @@ uint64_t tokens_wait_ns(const struct hearing *hearing)
         return 0;
     const struct bucket *section = section_bucket(hearing);
     uint64_t wait_ns =
-        general_wait_ns(hearing->core->budget, TOKEN + reserved_milli(hearing), hearing->now_ns);
+        supply_wait_ns(hearing->core->budget, TOKEN + reserved_milli(hearing), hearing->now_ns);
     if (section)
         wait_ns = max_u64(wait_ns, bucket_wait_ns(section, TOKEN, hearing->now_ns));
     return min_u64(wait_ns, probe_wait_ns(hearing, section, LOAD(destination->active_ns)));
@@ -215,7 +142,7 @@ enum payer tokens_spend(const struct hearing *hearing)
     struct destination *destination = hearing->destination;
     if (hearing->attempt->facts.prepaid)
         return PAYER_CONNECT;
-    if (tokens_unearn(destination, TOKEN))
+    if (tokens_take_earned(destination, TOKEN))
         return PAYER_EARNED;
 
     struct bucket *section = section_bucket(hearing);

@@ -3,7 +3,7 @@
  * Several threads may be told different times for one call, and one that has waited out its own
  * must not be held to a later one's. So a series keeps two groups of callers, each as the earliest
  * time that it was told and the number yet to return. The second group takes over when the first
- * is back. */
+ * is back. A libcurl handle needs none of this: it remembers what it was told. */
 #include "parts.h"
 
 /* A group is one word. From the top: its time and its grace, in milliseconds, and its callers. */
@@ -31,7 +31,7 @@ static uint64_t group_callers(uint64_t group)
     return group & CALLERS_MAX;
 }
 
-void waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint64_t now_ns)
+uint64_t waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint64_t now_ns)
 {
     uint64_t told = (now_ns + retry_after_ns) / MS_NS << GRACE_BITS |
                     min_u64(GRACE_MS, retry_after_ns / GRACE_SHARE / MS_NS);
@@ -43,8 +43,9 @@ void waits_note_retry_after(struct series *series, uint64_t retry_after_ns, uint
         uint64_t callers = group_callers(group);
         uint64_t earliest = callers ? min_u64(told, group >> CALLERS_BITS) : told;
         if (CAS(*joined, &group, earliest << CALLERS_BITS | min_u64(callers + 1, CALLERS_MAX)))
-            return;
+            break;
     }
+    return told << CALLERS_BITS;
 }
 
 void waits_note_return(const struct hearing *hearing)
@@ -86,8 +87,11 @@ void waits_plan(struct hearing *hearing)
 {
     if (!hearing->series || !hearing->rank || hearing->free_resend)
         return;
+    const struct attempt *attempt = hearing->attempt;
+    uint64_t told = attempt->facts.same_handle && attempt->told ? attempt->told
+                                                                : LOAD(hearing->series->told[0]);
     if (hearing->policy->retry_after == RETRY_AFTER_HONOR)
-        hearing->early_ns = group_early_ns(LOAD(hearing->series->told[0]), hearing->now_ns);
+        hearing->early_ns = group_early_ns(told, hearing->now_ns);
 
     /* The time was rounded down. */
     uint64_t required_ns = hearing->early_ns ? hearing->early_ns + MS_NS : 0;

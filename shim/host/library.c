@@ -79,25 +79,41 @@ COLD static struct library *find_for_caller(struct family *family, const void *c
     return library;
 }
 
-/* An entry's three words may come from different writers; `check` shows whether they agree. */
+/* An entry's words may come from different writers, or from before a dlopen(). */
+static uintptr_t check_of(uintptr_t start, uintptr_t size, const struct library *library,
+                          uintptr_t load)
+{
+    return ((start + (size << 32)) ^ (uintptr_t)library) + load;
+}
+
 APART struct library *library_for_caller(struct family *family, const void *caller)
 {
     struct library *library = library_known_at(family, caller);
     if (library)
         return library;
-    uintptr_t address = (uintptr_t)caller;
     uintptr_t load = LOAD(loads);
-    struct caller_cache *cached = &family->callers[address % (COUNT_OF(family->callers) - 1)];
-    library = atomic_load(&cached->library);
-    if (LOAD(cached->address) == address &&
-        LOAD(cached->check) == (address ^ (uintptr_t)library) + load)
-        return library;
-    library = find_for_caller(family, caller);
-    if (library) {
-        STORE(cached->address, address);
-        atomic_store(&cached->library, library);
-        STORE(cached->check, (address ^ (uintptr_t)library) + load);
+    for (struct caller_cache *each = family->callers;
+         each < family->callers + COUNT_OF(family->callers); each++) {
+        uintptr_t start = LOAD(each->start);
+        uintptr_t size = LOAD(each->size);
+        if ((uintptr_t)caller - start >= size)
+            continue;
+        library = atomic_load(&each->library);
+        if (LOAD(each->check) == check_of(start, size, library, load))
+            return library;
     }
+
+    library = find_for_caller(family, caller);
+    /* Code that was made at run time is in no object. */
+    struct object object = object_at(caller);
+    uintptr_t start = object.end ? object.start : (uintptr_t)caller;
+    uintptr_t size = object.end ? object.end - object.start : 1;
+    struct caller_cache *entry =
+        &family->callers[ADD(family->callers_seen, 1) % COUNT_OF(family->callers)];
+    STORE(entry->start, start);
+    STORE(entry->size, library ? size : 0);
+    atomic_store(&entry->library, library);
+    STORE(entry->check, check_of(start, size, library, load));
     return library;
 }
 

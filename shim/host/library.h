@@ -22,11 +22,12 @@ struct family {
     size_t required;      /* how many of them, from the first */
     const char *versions; /* the symbol versions that tell flavours apart, in the same form */
     struct library *_Atomic libraries;
+    _Atomic size_t callers_seen;
     struct caller_cache {
-        _Atomic uintptr_t address;
+        _Atomic uintptr_t start, size; /* of a calling object */
         struct library *_Atomic library;
         _Atomic uintptr_t check;
-    } callers[32];
+    } callers[16];
 };
 
 static inline bool library_holds(const struct library *library, const void *address)

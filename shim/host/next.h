@@ -9,8 +9,9 @@
 #define NEXT_FUNCTIONS(X) \
     X(read) \
     X(readv) \
-    X(recv) X(recvfrom) X(recvmsg) X(write) X(writev) X(send) X(sendto) X(sendmsg) X(socket) \
-        X(connect) X(listen) X(getsockopt) X(close) X(getaddrinfo) X(dlopen) X(dlclose) X(_exit) \
+    X(recv) \
+    X(recvfrom) X(recvmsg) X(write) X(writev) X(send) X(sendto) X(sendmsg) X(socket) X(connect) \
+        X(listen) X(getsockopt) X(close) X(fdopen) X(getaddrinfo) X(dlopen) X(dlclose) X(_exit) \
             X(_Exit) X(execve) X(execv) X(execvp) X(execvpe)
 
 #define NEXT_ID(name) NEXT_##name,

@@ -6,7 +6,7 @@
 
 #define FOLD_NS SECOND_NS
 
-/* sink.c. Each writes one whole line or nothing, and may change errno. */
+/* sink.c. Each makes one write, is true if that took the whole line, and may change errno. */
 bool sink_file(const char *path, const struct text *line);
 bool sink_stderr(const struct text *line);
 

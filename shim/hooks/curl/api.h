@@ -21,10 +21,11 @@
     X(curl_easy_reset) \
     X(curl_easy_duphandle) \
     X(curl_easy_header) \
-    X(curl_url_get) X(curl_free) X(curl_multi_add_handle) X(curl_multi_remove_handle) \
-        X(curl_multi_info_read) X(curl_multi_cleanup) X(curl_mime_init) X(curl_mime_free) \
-            X(curl_mime_addpart) X(curl_mime_name) X(curl_mime_filename) X(curl_mime_data) \
-                X(curl_mime_filedata) X(curl_mime_data_cb) X(curl_mime_subparts)
+    X(curl_url_get) \
+    X(curl_free) X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_info_read) \
+        X(curl_multi_cleanup) X(curl_multi_perform) X(curl_multi_socket_action) X(curl_mime_init) \
+            X(curl_mime_free) X(curl_mime_addpart) X(curl_mime_name) X(curl_mime_filename) \
+                X(curl_mime_data) X(curl_mime_filedata) X(curl_mime_data_cb) X(curl_mime_subparts)
 
 enum { CURL_REQUIRED(LIBRARY_FUNCTION_ID) CURL_OPTIONAL(LIBRARY_FUNCTION_ID) };
 

@@ -18,8 +18,10 @@ struct registry transfers;
 static void forget(const CURL *easy)
 {
     struct transfer *transfer = registry_remove(&transfers, easy);
-    if (transfer)
-        free(transfer->shadow.protocols_text);
+    if (!transfer)
+        return;
+    link_remove(&transfer->waiting);
+    free(transfer->shadow.protocols_text);
     free(transfer);
 }
 
@@ -166,5 +168,6 @@ EXPORT FLAT CURLcode curl_easy_perform(CURL *easy)
         return REAL(transfer->curl, curl_easy_perform)(easy);
 
     transfer_begin(transfer, PHASE_EASY);
+    transfer_judge(transfer);
     return transfer_end(transfer, REAL(transfer->curl, curl_easy_perform)(easy));
 }

@@ -9,6 +9,7 @@ COLD static bool judge(struct transfer *transfer, bool may_block)
     long timeout_ms = transfer->shadow.timeout_ms;
     uint64_t timeout_ns = timeout_ms > 0 ? min_u64((uint64_t)timeout_ms, INT32_MAX) * MS_NS : NEVER;
     attempt->facts.same_handle = attempt->facts.identity == transfer->failed_identity;
+    attempt->told = attempt->facts.same_handle ? attempt->told : 0;
     struct caller caller = {
         .patience_ns = may_block ? timeout_ns : 0, .alone = thread.transfers <= 1, .fd = -1};
     if (!gate_judge(attempt, caller)) {
@@ -39,15 +40,17 @@ void transfer_begin(struct transfer *transfer, enum phase phase)
     transfer->sends = 0;
     transfer->dialled = false;
     thread.transfers += phase == PHASE_MULTI;
-    if (UNLIKELY(transfer->sets_late) && phase == PHASE_MULTI) {
-        transfer->standing = STANDING_UNJUDGED;
-        return;
-    }
-    transfer->standing = stand(transfer, phase == PHASE_EASY);
+    transfer->standing = STANDING_UNJUDGED;
+}
+
+void transfer_judge(struct transfer *transfer)
+{
+    transfer->standing = stand(transfer, transfer->phase == PHASE_EASY);
     if (UNLIKELY(transfer->standing == STANDING_REFUSED))
         refusal_bar(transfer);
 }
 
+/* From inside a transfer, where it is too late to bar it. */
 APART bool transfer_may_start(struct transfer *transfer)
 {
     if (UNLIKELY(transfer->standing == STANDING_UNJUDGED))
@@ -104,6 +107,7 @@ CURLcode transfer_end(struct transfer *transfer, CURLcode code)
 
 APART void transfer_abandon(struct transfer *transfer)
 {
+    link_remove(&transfer->waiting);
     if (transfer->standing == STANDING_SENT)
         settle(transfer, outcome_of_abandonment(transfer));
     restore_options(transfer);
@@ -117,6 +121,5 @@ COLD void transfer_reconsider(struct transfer *transfer)
         gate_settle(&transfer->attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
     restore_options(transfer);
     bool unstarted = transfer->phase == PHASE_MULTI && !transfer->sends && !transfer->dialled;
-    transfer->sets_late |= unstarted;
     transfer->standing = unstarted ? STANDING_UNJUDGED : STANDING_UNWATCHED;
 }

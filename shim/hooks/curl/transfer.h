@@ -75,20 +75,34 @@ struct shadow {
     void *sockopt_data;
 };
 
+/* A ring of the transfers that wait in one multi handle. */
+struct link {
+    struct link *previous, *next;
+};
+
+static inline void link_remove(struct link *link)
+{
+    if (!link->next)
+        return;
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    link->next = NULL;
+}
+
 struct transfer {
+    struct link waiting; /* first, so that a link is its transfer */
     CURL *easy;
     const struct library *curl;
     enum phase { PHASE_IDLE, PHASE_EASY, PHASE_MULTI } phase;
     enum standing {
         STANDING_UNWATCHED,
-        STANDING_UNJUDGED, /* its options may still change, so it is judged when it starts */
+        STANDING_UNJUDGED, /* in a multi handle that has not yet been driven */
         STANDING_SENT,
         STANDING_REFUSED,
         STANDING_RESEND_REFUSED,
     } standing;
     bool barred;      /* its protocol list is empty, and must be put back */
     bool hurried;     /* its time-out is shorter by the time that it was held back */
-    bool sets_late;   /* the program sets options after adding it to a multi handle */
     bool sees_sends;  /* this libcurl has CURLOPT_PREREQFUNCTION */
     bool dialled;     /* it has opened a socket */
     bool undelivered; /* its connection was already closed when it sent */
@@ -110,6 +124,7 @@ static inline struct transfer *transfer_find(const CURL *easy)
 
 /* transfer.c: the story of one attempt. Ending returns the code that the program is to see. */
 void transfer_begin(struct transfer *transfer, enum phase phase);
+void transfer_judge(struct transfer *transfer);
 CURLcode transfer_end(struct transfer *transfer, CURLcode code);
 void transfer_abandon(struct transfer *transfer);
 void transfer_reconsider(struct transfer *transfer);

@@ -75,8 +75,14 @@ COLD static bool judge(struct connection *connection, int fd, const struct socka
     }
     struct caller caller = {
         .patience_ns = socket_patience_ns(fd), .alone = !thread.transfers, .fd = fd};
-    if (gate_judge(attempt, caller))
+    enum passage passage = watcher_judge(&connection->watcher, attempt, caller);
+    if (passage == PASSAGE_GOES)
         return true;
+    if (passage == PASSAGE_GONE) {
+        connection->phase = CONNECTION_NONE;
+        errno = ECONNABORTED;
+        return false;
+    }
 
     fallback_note_failure(attempt);
     if (!outcome_is_failure(classify_errno(attempt->verdict.repeats_errno).outcome))
@@ -123,7 +129,8 @@ EXPORT int connect(int fd, const struct sockaddr *address, socklen_t length)
     bool goes = off || gate_begin(&connection->attempt) || judge(connection, fd, address);
     generation = connection->generation;
     thread.dialled_fd = fd;
-    descriptor_set(fd, DESCRIPTOR_WATCHED);
+    if (connection->phase != CONNECTION_NONE)
+        descriptor_set(fd, DESCRIPTOR_WATCHED);
     connection_unlock(connection);
     if (goes)
         return learn(fd, generation, NEXT(connect)(fd, address, length));

@@ -15,6 +15,7 @@ struct connection {
     } phase;
     uint32_t generation; /* changes whenever the descriptor is used for another */
     bool unproven;       /* the peer has sent nothing, so a reset takes the success back */
+    uint64_t opened_ns;
     uint64_t short_until_ns;
     uint64_t bytes_read;
     struct peer peer;
@@ -43,6 +44,9 @@ void connection_peer_closed(struct connection *connection);
 
 /* `still_open`: the descriptor is still this connection's socket. */
 void connection_abandon(struct connection *connection, bool still_open);
+
+/* The program goes on with it in a way that no hook sees. */
+void connection_let_go(struct connection *connection);
 
 /* fallback.c */
 void fallback_note_failure(const struct attempt *attempt);

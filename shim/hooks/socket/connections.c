@@ -44,7 +44,8 @@ struct connection *connection_new(int fd)
     /* A lock that stays taken was left by a longjmp or a fork. It is freed for the next connect. */
     if (!watcher_lock(&connection->watcher)) {
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
-        watcher_unlock(&connection->watcher);
+        if (clock_now_ns() > LOAD(connection->watcher.held_until_ns))
+            watcher_unlock(&connection->watcher);
         return NULL;
     }
     if (connection->phase != CONNECTION_NONE)

@@ -29,7 +29,8 @@ void connection_succeeded(struct connection *connection)
     thread.connects++;
     connection->phase = CONNECTION_OPEN;
     connection->unproven = true;
-    connection->short_until_ns = short_ns ? clock_now_ns() + short_ns : 0;
+    connection->opened_ns = thread.connected_ns;
+    connection->short_until_ns = short_ns ? connection->opened_ns + short_ns : 0;
     connection->watcher.prepaid = attempt->verdict.depth > 0;
 }
 
@@ -42,9 +43,10 @@ static bool is_short(const struct connection *connection)
 static void end(struct connection *connection, enum ending ending, struct result result)
 {
     struct stream *stream = &connection->watcher.stream;
-    bool failed =
-        (connection->unproven && outcome_is_failure(result.outcome)) || is_short(connection);
-    if (failed && !(connection->unproven && outcome_is_failure(result.outcome)))
+    bool reset_at_once = connection->unproven && outcome_is_failure(result.outcome) &&
+                         excess(clock_now_ns(), connection->opened_ns) < PROVEN_AFTER_NS;
+    bool failed = reset_at_once || is_short(connection);
+    if (!reset_at_once)
         result = (struct result){.outcome = OUTCOME_TRANSIENT,
                                  .error = ERROR_SHORT_CONNECTION,
                                  .error_number = ECONNRESET};
@@ -142,4 +144,14 @@ void connection_abandon(struct connection *connection, bool still_open)
     bool unanswered = stream_awaits_reply(stream) && (!still_open || went_unanswered(connection));
     stream_end(stream, unanswered ? ENDING_ABANDONED : ENDING_UNSEEN);
     connection->phase = CONNECTION_NONE;
+}
+
+void connection_let_go(struct connection *connection)
+{
+    if (connection->phase == CONNECTION_DIALLING &&
+        socket_tcp_state(connection->watcher.fd) == TCP_SYN_SENT)
+        settle(connection, (struct result){.outcome = OUTCOME_UNKNOWN});
+    stream_end(&connection->watcher.stream, ENDING_UNSEEN);
+    if (connection->phase != CONNECTION_REFUSED)
+        connection_abandon(connection, true);
 }

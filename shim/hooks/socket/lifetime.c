@@ -5,6 +5,7 @@
 #include "../../host/next.h"
 #include "sys.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -55,6 +56,18 @@ EXPORT int close(int fd)
     else if (mark != DESCRIPTOR_UNKNOWN)
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
     return NEXT(close)(fd);
+}
+
+/* stdio reads, writes and closes without passing the hooks, so silence would look like a time-out.
+ */
+EXPORT FILE *fdopen(int fd, const char *mode)
+{
+    struct connection *connection = descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+    if (connection) {
+        connection_let_go(connection);
+        connection_unlock(connection);
+    }
+    return NEXT(fdopen)(fd, mode);
 }
 
 /* Reading SO_ERROR clears it, so the shim only ever overhears the program doing so. */

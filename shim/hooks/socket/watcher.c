@@ -1,10 +1,22 @@
 #include "watcher.h"
 
-#include "../../host/host.h"
 #include "carrier.h"
 #include "sys.h"
 
 enum { LOCK_TRIES = 200 };
+
+enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller)
+{
+    uint64_t inode = socket_inode(watcher->fd);
+    STORE(watcher->held_until_ns, clock_now_ns() + attempt->policy->max_wait_ns + SECOND_NS);
+    bool goes = gate_judge(attempt, caller);
+    STORE(watcher->held_until_ns, 0);
+    bool gone = inode != socket_inode(watcher->fd);
+    if (goes && gone)
+        gate_settle(attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
+    watcher->inode = inode;
+    return gone ? PASSAGE_GONE : goes ? PASSAGE_GOES : PASSAGE_REFUSED;
+}
 
 COLD static enum admission judge(struct watcher *watcher, struct attempt *attempt, bool prepaid)
 {
@@ -21,10 +33,7 @@ COLD static enum admission judge(struct watcher *watcher, struct attempt *attemp
                             .alone = !watcher->stream.count,
                             .reconnects = true,
                             .fd = watcher->fd};
-    if (gate_judge(attempt, caller))
-        return ADMIT_GOES;
-    watcher->inode = socket_inode(watcher->fd);
-    return ADMIT_REFUSED;
+    return watcher_judge(watcher, attempt, caller) == PASSAGE_GOES ? ADMIT_GOES : ADMIT_REFUSED;
 }
 
 static enum admission admit(struct stream *stream, struct attempt *attempt)

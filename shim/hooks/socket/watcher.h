@@ -2,6 +2,7 @@
 #ifndef RETRYCAP_WATCHER_H
 #define RETRYCAP_WATCHER_H
 
+#include "../../host/host.h"
 #include "peer.h"
 #include "stream.h"
 
@@ -17,7 +18,8 @@ struct ride {
 
 struct watcher {
     _Atomic bool busy;
-    int fd;                  /* -1 for TLS on memory buffers */
+    _Atomic uint64_t held_until_ns; /* until then, whoever has the lock may just be asleep */
+    int fd;                         /* -1 for TLS on memory buffers */
     const struct peer *peer; /* if set, `fd` must still lead there for a retry to be judged */
     bool prepaid;
     bool must_not_block;
@@ -44,6 +46,11 @@ void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
  * waits long for it: on false, leave the watcher alone. */
 bool watcher_lock(struct watcher *watcher);
 void watcher_unlock(struct watcher *watcher);
+
+/* gate_judge(), with the lock held. While it waits another thread may close the descriptor, and it
+ * may become another socket: nothing must be sent on that. */
+enum passage { PASSAGE_GOES, PASSAGE_REFUSED, PASSAGE_GONE };
+enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller);
 
 /* How many of these bytes may be written: SIZE_MAX unless a request has been refused. */
 size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t count,
