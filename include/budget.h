@@ -144,9 +144,10 @@ struct fleet_tie {
 struct budget {
     uint64_t salt;
     _Atomic uint64_t failing_until_ns; /* after this no call is failing: saves a look-up */
-    _Atomic uint32_t mode_override;    /* 1 + enum mode, by `retrycap set`; 0: none */
-    _Atomic uint32_t dry;              /* from running dry until full again */
-    _Atomic uint32_t round;            /* counts the times that it was found full */
+    _Atomic uint64_t mode_set_ns;
+    _Atomic uint32_t mode_override; /* 1 + enum mode, by `retrycap set`; 0: none */
+    _Atomic uint32_t dry;           /* from running dry until full again */
+    _Atomic uint32_t round;         /* counts the times that it was found full */
     _Atomic uint64_t serial;
     _Atomic uint64_t asked_terms;             /* what the newest member's settings said */
     _Atomic uint64_t counters[COUNTER_COUNT]; /* first attempts: of evicted destinations only */

@@ -93,9 +93,12 @@ static inline enum mode core_mode(const struct core *core, const struct attempt 
     enum mode own = attempt->policy->mode;
     if (LIKELY(!override) || override > 1 + MODE_ENFORCE)
         return own;
-    /* A section that is milder than the general settings stays so. */
+    /* A section that is milder than the general settings stays so, and so does a run that has asked
+     * for a milder mode since. */
     enum mode set = (enum mode)(override - 1);
-    return own < core->settings->general.mode && own < set ? own : set;
+    bool spared = own < core->settings->general.mode ||
+                  core->run->started_ns > LOAD(core->budget->mode_set_ns);
+    return spared && own < set ? own : set;
 }
 
 /* True if this is plainly a first attempt, which is now under way. False if it needs

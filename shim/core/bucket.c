@@ -5,8 +5,6 @@
 enum { SLOT_BITS = 3 };
 _Static_assert(BUCKET_TERMS_SLOTS == 1 << SLOT_BITS, "the word's low bits index the terms");
 
-#define SLOT_USED (UINT64_C(1) << 63)
-
 __extension__ typedef unsigned __int128 wide;
 
 struct reading {
@@ -29,7 +27,7 @@ static uint64_t word_for(uint64_t slot, struct terms terms, int64_t level, uint6
 static struct terms terms_in(const struct bucket *bucket, uint64_t word)
 {
     uint64_t terms = LOAD(bucket->terms[word % BUCKET_TERMS_SLOTS]);
-    return (struct terms){(uint32_t)((terms & ~SLOT_USED) >> 32), (uint32_t)terms};
+    return (struct terms){(uint32_t)(terms >> 32), (uint32_t)terms};
 }
 
 static struct reading read_bucket(const struct bucket *bucket, uint64_t now_ns)
@@ -60,29 +58,26 @@ uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns)
     return level > 0 ? (uint64_t)level : 0;
 }
 
-/* A slot that holds these terms, or else an unused one, so that tuners who race never write over
- * one another. Only the eighth different terms replace old ones. Slot 0 is a bucket's with no
- * terms. */
-static uint64_t slot_for(struct bucket *bucket, struct terms terms)
+/* A slot that now holds `packed` and is not in use; or 0, which is left to a bucket that has never
+ * had terms. A caller can be stopped for long enough that its slot comes round to another. */
+static uint64_t claim_slot(struct bucket *bucket, uint64_t packed)
 {
-    uint64_t wanted = SLOT_USED | (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli;
-    for (uint64_t slot = 1; slot < BUCKET_TERMS_SLOTS; slot++) {
-        uint64_t held = 0;
-        if (CAS(bucket->terms[slot], &held, wanted) || held == wanted)
-            return slot;
-    }
     uint64_t slot = 1 + ADD(bucket->retunes, 1) % (BUCKET_TERMS_SLOTS - 1);
-    if (slot == atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS)
-        slot = 1 + slot % (BUCKET_TERMS_SLOTS - 1);
-    STORE(bucket->terms[slot], wanted);
-    return slot;
+    uint64_t old = atomic_load(&bucket->terms[slot]);
+    bool in_use = slot == atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS;
+    return !in_use && CAS(bucket->terms[slot], &old, packed) ? slot : 0;
 }
 
 void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
 {
-    uint64_t slot = slot_for(bucket, terms);
+    uint64_t packed = (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli;
+    uint64_t slot = 0;
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         struct reading reading = read_bucket(bucket, now_ns);
+        if (!slot || atomic_load(&bucket->terms[slot]) != packed) {
+            slot = claim_slot(bucket, packed);
+            continue;
+        }
         int64_t level = reading.level > 0 ? reading.level : 0;
         if (!reading.slot || level > terms.burst_milli)
             level = terms.burst_milli;

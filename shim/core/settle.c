@@ -54,13 +54,21 @@ succeed(struct core *core, struct attempt *attempt, struct destination *destinat
         attempt->earned_milli = tokens_earn(core->budget, destination, attempt);
 }
 
+/* These two statuses are a gateway's way to say that it lost the reply. */
+static bool may_have_been_applied(const struct result *result)
+{
+    enum { BAD_GATEWAY = 502, GATEWAY_TIMEOUT = 504 };
+    return result->outcome == OUTCOME_AMBIGUOUS || result->status == BAD_GATEWAY ||
+           result->status == GATEWAY_TIMEOUT;
+}
+
 static void remember(struct series *series, struct attempt *attempt, const struct result *result,
                      uint64_t failed_ns)
 {
     STORE(series->outcome, (uint8_t)result->outcome);
     STORE(series->error_number, result->error_number);
     STORE(series->last_key, salted_key(attempt));
-    if (result->outcome == OUTCOME_AMBIGUOUS && !SWAP(series->maybe_applied, true))
+    if (may_have_been_applied(result) && !SWAP(series->maybe_applied, true))
         STORE(series->applied_key, salted_key(attempt));
     attempt->told = 0;
     if (result->retry_after_ns && result->outcome == OUTCOME_THROTTLED)

@@ -61,6 +61,17 @@ static bool has_body(const struct exchange *exchange, unsigned status)
 }
 
 /* A success counts from its head, since a streamed reply may go on for hours. */
+static void settle_oldest(struct stream *stream)
+{
+    struct exchange *exchange = oldest(stream);
+    struct reply_notes *notes = &stream->notes;
+    notes->reply.status = stream->reply.parser.status_code;
+    const struct reply *reply = reply_finish(notes, reply_has_date(notes) ? clock_wall_ns() : 0);
+    struct result result = classify_reply(exchange->attempt.policy, reply);
+    exchange->progress = outcome_is_good(result.outcome) ? SUCCEEDING : SETTLED;
+    stream->owner->settle(&exchange->attempt, &result);
+}
+
 static int on_head_complete(llhttp_t *parser)
 {
     struct stream *stream = parser->data;
@@ -70,14 +81,8 @@ static int on_head_complete(llhttp_t *parser)
     if (!stream->count && !request_judge_early(stream))
         return PARSE_STOP;
 
-    struct exchange *exchange = oldest(stream);
-    struct reply_notes *notes = &stream->notes;
-    notes->reply.status = parser->status_code;
-    const struct reply *reply = reply_finish(notes, reply_has_date(notes) ? clock_wall_ns() : 0);
-    struct result result = classify_reply(exchange->attempt.policy, reply);
-    exchange->progress = outcome_is_good(result.outcome) ? SUCCEEDING : SETTLED;
-    stream->owner->settle(&exchange->attempt, &result);
-    return has_body(exchange, parser->status_code) ? PARSE_ON : NO_BODY;
+    settle_oldest(stream);
+    return has_body(oldest(stream), parser->status_code) ? PARSE_ON : NO_BODY;
 }
 
 static const llhttp_settings_t settings = {
@@ -138,12 +143,24 @@ static struct result lost(const struct stream *stream, const struct exchange *ex
                            .error = ending == ENDING_RESET ? ERROR_RESET : ERROR_LOST_REPLY};
 }
 
+/* Some programs read no further than the status. */
+static void settle_by_status(struct stream *stream)
+{
+    const struct message *reply = &stream->reply;
+    if (!stream->count || reply->part != MESSAGE_HEAD || reply->parser.error ||
+        reply->head_bytes >= HEAD_MAX || reply->parser.status_code < FIRST_FINAL_STATUS)
+        return;
+    settle_oldest(stream);
+}
+
 void stream_end(struct stream *stream, enum ending ending)
 {
     if (is_parsed(stream))
         request_note_unfinished(stream);
     else if (!stream->stopped)
         stream->owner->relay_ending(stream, ending);
+    if (ending < ENDING_CLOSED)
+        settle_by_status(stream);
     stream->stopped = true;
     for (; stream->count; drop_oldest(stream)) {
         struct exchange *exchange = oldest(stream);

@@ -31,6 +31,16 @@ has_requests() {
     assert_requests "$sent"
 }
 
+@test "a program that starts later in observe mode is never refused" {
+    start_server 503
+    bare budget=team retries_per_minute=0 LD_PRELOAD="$SHIM" true
+    run -0 "$RETRYCAP" set team --mode enforce
+    run capped budget=team mode=observe curl -s "$URL" "$URL" "$URL"
+    assert_requests 3
+    run capped budget=team curl -s "$URL" "$URL" "$URL"
+    assert_requests 4
+}
+
 @test "a run that observes is switched to enforce by its pid, and tuned by its id" {
     start_server 503
     idle_run --mode observe

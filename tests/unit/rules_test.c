@@ -197,6 +197,7 @@ TEST(a_request_that_may_be_somebody_elses_is_only_observed)
 TEST(a_live_change_of_mode_spares_a_milder_section)
 {
     sim_start("retries_per_minute = 0\n[destination mild]\nhost = mild\nmode = observe");
+    STORE(sim.budget.mode_set_ns, sim.now_ns);
     STORE(sim.budget.mode_override, 1 + MODE_OBSERVE);
     assert_int_equal(sim_repeat(5, PLAIN, FAILURE), 5);
     STORE(sim.budget.mode_override, 1 + MODE_ENFORCE);

@@ -89,9 +89,10 @@ static int change(struct budget *budget, const struct budget_view *view,
     if ((flags[KEY_RETRIES_PER_MINUTE] || flags[KEY_BURST]) &&
         !set_terms(budget, view, flags, given))
         return EXIT_FAILURE;
-    if (flags[KEY_MODE])
+    if (flags[KEY_MODE]) {
+        STORE(budget->mode_set_ns, clock_now_ns());
         STORE(budget->mode_override, 1 + given->mode);
-    else if (invocation->options[OPTION_OWN_MODE])
+    } else if (invocation->options[OPTION_OWN_MODE])
         STORE(budget->mode_override, 0);
     if (flags[KEY_MODE] && view->has_fleet)
         puts("The mode changes on this machine alone.");

@@ -8,6 +8,8 @@
 #define CURL_DISABLE_TYPECHECK
 #include "multi_loops.h"
 
+#include "../../../shim/hooks/curl/newer.h"
+
 #include <err.h>
 #include <stdbool.h>
 #include <stdio.h>

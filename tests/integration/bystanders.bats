@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# Correct programs whose habits the shim could mistake for failure, or trip over.
+
+load helpers
+load clients
+
+@test "a handle's borrowed options are not read until its multi handle is driven" {
+    start_server 503
+    run allowing 2 "$PROGRAMS/late_headers" "$URL" 5
+    assert_equal "$(xargs <<<"$output")" "0 0 0 7 7"
+    assert_requests 3
+}
+
+@test "a socket that is handed to stdio has not timed out" {
+    run capped retries_per_minute=0 free_repeats=0 "$PYTHON" "$SCRIPTS/bystander.py" through_stdio
+    assert_equal "$output" 10
+}
+
+@test "a late reset does not take back a write-only connection's success" {
+    run capped retries_per_minute=0 free_repeats=0 "$PYTHON" "$SCRIPTS/bystander.py" late_reset
+    assert_equal "$output" 20
+}
+
+@test "a held request is not sent on whatever has its descriptor afterwards" {
+    start_server '429;Retry-After: 3'
+    run capped log=off "$PYTHON" "$SCRIPTS/bystander.py" closed_while_held "$PORT"
+    assert_equal "$output" "b''"
+    assert_requests 1
+}
+
+@test "a reply that is read only as far as its status still has an outcome" {
+    start_server 503
+    run allowing 2 "$PYTHON" "$SCRIPTS/bystander.py" status_only "$PORT"
+    assert_requests 3
+    assert_equal "${lines[4]}" broken
+}
+
+@test "a write that a gateway may have passed on is unsafe to repeat" {
+    start_server 504 /overloaded 503
+    run allowing 9 unsafe_writes=refuse "$FETCH" url="$URL" post=x go=3 url="$URL/overloaded" go=3
+    assert_results "1x 0 504, 2x 7 0, 3x 0 503"
+}
