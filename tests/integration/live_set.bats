@@ -37,7 +37,7 @@ has_requests() {
     run -0 "$RETRYCAP" set team --mode enforce
     run capped budget=team mode=observe curl -s "$URL" "$URL" "$URL"
     assert_requests 3
-    run capped budget=team curl -s "$URL" "$URL" "$URL"
+    run capped budget=team curl -s "$URL/other" "$URL/other" "$URL/other"
     assert_requests 4
 }
 

@@ -92,8 +92,9 @@ static int change(struct budget *budget, const struct budget_view *view,
     if (flags[KEY_MODE]) {
         STORE(budget->mode_set_ns, clock_now_ns());
         STORE(budget->mode_override, 1 + given->mode);
-    } else if (invocation->options[OPTION_OWN_MODE])
+    } else if (invocation->options[OPTION_OWN_MODE]) {
         STORE(budget->mode_override, 0);
+    }
     if (flags[KEY_MODE] && view->has_fleet)
         puts("The mode changes on this machine alone.");
     if (switches_on && !view->file.is_run)
