@@ -138,9 +138,14 @@ static bool print_program(const struct program *program)
         puts("; It links libcurl: the shim sees each transfer, over https and HTTP/2 too.");
     if (program->elf.links_ssl)
         puts("; It links libssl: the shim sees HTTP/1.x over https.");
-    if (!program->elf.links_curl && !program->elf.links_ssl)
+    if (program->elf.links_curl || program->elf.links_ssl)
+        return true;
+    if (program->elf.links_other_tls)
+        puts("; Its TLS is not OpenSSL's, so over https only failed connects are capped.");
+    else
         puts("; It does not itself link libcurl or libssl. The shim sees https only if a library or"
-             "\n; module brings in one of them.");
+             "\n; module brings in one of them, as in Python, Perl, Ruby and PHP. Otherwise, as in"
+             "\n; node and Java, only failed connects are capped.");
     return true;
 }
 
@@ -153,7 +158,7 @@ static int check_main(const struct invocation *invocation)
     struct url_place place;
     if (invocation->operand_count > 1)
         return command_usage_error(invocation, "check takes one program, without its arguments");
-    const char *fault = url ? url_parse(url, &place) : NULL;
+    const char *fault = url ? url_place_of(url, &place) : NULL;
     if (fault)
         return command_usage_error(invocation, "the value of --url %s", fault);
     findings.settings = command_settings(invocation, &findings.provenance);
@@ -163,8 +168,9 @@ static int check_main(const struct invocation *invocation)
         const char *hint = strstr(name, "://")    ? "; a URL goes after --url"
                            : strstr(name, ".ini") ? "; a settings file goes after --config"
                                                   : "";
-        return command_usage_error(invocation, "%s is no program that can be run: %s%s", name,
-                                   strerror(errno), hint);
+        return command_usage_error(
+            invocation, "%s is no program that can be run: %s%s", name,
+            errno == ENOENT && !strchr(name, '/') ? "it is not in PATH" : strerror(errno), hint);
     }
 
     if (findings.provenance.path)

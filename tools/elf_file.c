@@ -67,6 +67,10 @@ static void read_dynamic(int descriptor, const file_header *header, uint64_t tab
         read_name(descriptor, names + entry.d_un.d_val, name);
         facts->links_curl |= starts_with(name, "libcurl");
         facts->links_ssl |= starts_with(name, "libssl.");
+        facts->links_other_tls |= starts_with(name, "libgnutls.") ||
+                                  starts_with(name, "libssl3.") ||
+                                  starts_with(name, "libmbedtls.") ||
+                                  starts_with(name, "libwolfssl.") || starts_with(name, "libnode.");
     }
 }
 

@@ -12,6 +12,7 @@ struct elf_facts {
     bool on_musl;
     bool links_curl; /* directly */
     bool links_ssl;
+    bool links_other_tls;
 };
 
 /* False if the file is not ELF. */

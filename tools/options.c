@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <string.h>
+#include <strings.h>
 
 /* What getopt_long() returns; above any letter. */
 enum {
@@ -60,8 +61,9 @@ static void complain(const struct invocation *invocation, const struct option *o
     for (; options->name; options++)
         if (config_distance(name, length, options->name) < config_distance(name, length, nearest))
             nearest = options->name;
-    command_usage_error(invocation, "unknown option --%.*s; the nearest is --%s", (int)length, name,
-                        nearest);
+    bool near = config_distance(name, length, nearest) <= (length + 1) / 2;
+    command_usage_error(invocation, "unknown option --%.*s%s%s", (int)length, name,
+                        near ? "; the nearest is --" : "", near ? nearest : "");
 }
 
 /* A later setting flag overrides an earlier one, as wrappers expect. A second --fail-above or
@@ -77,6 +79,19 @@ static bool repeats_a_value(const struct invocation *invocation, int code)
     command_usage_error(invocation, "--%s is given twice",
                         code == CODE_CONFIG ? "config" : invocation->command->options[own].name);
     return true;
+}
+
+/* --strict may stand alone, but in `--strict true -- COMMAND`, `true` is not the command. */
+static const char *value_of_strict(const char *next)
+{
+    static const char *const values[] = {"true", "false", "yes", "no", "on", "off", "1", "0"};
+    for (size_t i = 0; next && i < COUNT_OF(values); i++) {
+        if (strcasecmp(next, values[i]) == 0) {
+            optind++;
+            return next;
+        }
+    }
+    return "true";
 }
 
 enum parsed options_parse(struct invocation *invocation, int count, char **arguments)
@@ -105,7 +120,8 @@ enum parsed options_parse(struct invocation *invocation, int count, char **argum
         else if (code < CODE_FIRST_KEY)
             invocation->options[code - CODE_FIRST_OWN] = optarg ? optarg : "";
         else
-            invocation->flags[code - CODE_FIRST_KEY] = optarg ? optarg : "true";
+            invocation->flags[code - CODE_FIRST_KEY] =
+                optarg ? optarg : value_of_strict(arguments[optind]);
     }
     invocation->operands = arguments + optind;
     invocation->operand_count = count - optind;

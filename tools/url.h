@@ -1,4 +1,4 @@
-/* The destination that a URL names. */
+/* The destination that a URL names, read just as the shim reads it. */
 #ifndef RETRYCAP_URL_H
 #define RETRYCAP_URL_H
 
@@ -11,6 +11,6 @@ struct url_place {
 };
 
 /* Takes a URL, or HOST[:PORT], which is http as it is for curl. Returns NULL, or what is wrong. */
-const char *url_parse(const char *url, struct url_place *place);
+const char *url_place_of(const char *url, struct url_place *place);
 
 #endif

@@ -59,6 +59,8 @@ compile() {
     assert_contains "$output" 'It links libcurl'
     run -0 check openssl
     assert_contains "$output" 'It links libssl'
+    run -0 check wget
+    assert_contains "$output" 'over https only failed connects are capped'
     run -0 check sh
     assert_contains "$output" 'does not itself link libcurl or libssl'
 }

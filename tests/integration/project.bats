@@ -25,6 +25,7 @@ mock_packages() {
     run -0 bare BUILD="$BUILD" "$ROOT/tools/demo/run"
     assert_equal "$(sed -n 's/.*  \([0-9]*\) requests$/\1/p' <<<"$output" | head -n4 | xargs)" \
         "100 6 27 7"
+    assert_contains "$output" "sh ×3 → app ×3 → client ×3"
 }
 
 @test "an installed command finds its library, and uninstall leaves no file" {

@@ -161,3 +161,10 @@ is_gone() {
     run -3 capped_run -- ./static
     assert_matches "$output" 'warning: ./static is statically linked.*not capped'
 }
+
+@test "a value after --strict is not run as the command" {
+    run -0 bare "$RETRYCAP" run --strict false -- printenv RETRYCAP_STRICT
+    assert_equal "$output" false
+    run -0 bare "$RETRYCAP" run --strict printenv RETRYCAP_STRICT
+    assert_equal "$output" true
+}

@@ -45,7 +45,7 @@ static const char *parse_path(const char *path, struct address *address)
 static const char *parse_host(const char *url, const char *host, struct address *address)
 {
     struct url_place place = {0};
-    const char *flaw = url_parse(url, &place);
+    const char *flaw = url_place_of(url, &place);
     if (!place.host)
         return flaw;
     if (place.host_length >= sizeof address->host)

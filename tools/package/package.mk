@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/.*RETRYCAP_VERSION "\(.*\)"/\1/p' include/version.h
 RELEASE_DATE := $(shell awk '$$2 == "$(VERSION)" { print $$4; exit }' CHANGELOG.md)
 TARBALL := $(BUILD)/retrycap-$(VERSION).tar.gz
 
-INSTALL_DATA += $(foreach file,$(wildcard README.md CHANGELOG.md docs/*.*), \
+INSTALL_DATA += $(foreach file,$(wildcard README.md CHANGELOG.md docs/*.* docs/images/*), \
     $(file):share/doc/retrycap/$(file))
 
 dist:
