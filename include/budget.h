@@ -14,7 +14,7 @@ enum {
     CALLS_MAX = 2048,
     SERIES_MAX = 2048,
     DESTINATIONS_MAX = 512,
-    PROCESSES_MAX = 256,
+    PROCESSES_MAX = SERIES_MAX, /* each job retry is a new process, and must find the last */
     SECTION_BUDGETS_MAX = 4 * SECTIONS_MAX,
     ANCESTRY_MAX = 24,
     FLEET_ERROR_SIZE = 200,

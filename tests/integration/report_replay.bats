@@ -100,3 +100,18 @@ observing() {
     run -2 "$RETRYCAP" report --replay "$RETRYCAP_CONFIG" missing
     assert_contains "$output" "settings.ini:2"
 }
+
+@test "no owner is suggested where a recovery needed two layers" {
+    start_server '503;times=4' 200
+    run capped_run --mode observe --log "$LOG" -- \
+        sh -c 'for try in 1 2; do "$@"; done' sh "$PROGRAMS/fetch" "url=$URL" go=3
+    run -0 "$RETRYCAP" report "$LOG"
+    assert_contains "$output" "owner = auto"
+}
+
+@test "a report that saw only connections says so" {
+    start_server 503
+    run capped_run --log "$LOG" -- bash -c ': <>"/dev/tcp/127.0.0.1/$0"' "$PORT"
+    run -0 "$RETRYCAP" report "$LOG"
+    assert_contains "$(xargs -d '\n' <<<"$output")" "saw only connections"
+}

@@ -87,6 +87,8 @@ struct line line_terms(const struct budget_view *budget)
     add_bucket(&line, budget->tokens_milli, budget->terms);
     if (budget->next_token_ns && budget->next_token_ns != NEVER)
         add(&line, ", next in %s", duration(budget->next_token_ns).text);
+    if (budget->reserve_milli)
+        add(&line, ", %.10g in reserve", (double)budget->reserve_milli / TOKEN);
     if (fleet_rules(budget))
         add(&line, budget->fleet.state == FLEET_LINKED ? " for the fleet" : " as its share");
     return line;

@@ -103,6 +103,8 @@ static void read_tokens(struct budget_view *view, const struct budget *budget, u
     } else {
         view->terms = bucket_terms(&budget->bucket);
         view->tokens_milli = bucket_level(&budget->bucket, now_ns);
+        view->reserve_milli =
+            min_u64(view->tokens_milli / TOKEN * TOKEN, budget_reserve_milli(budget, now_ns));
         view->next_token_ns = bucket_wait_ns(&budget->bucket, TOKEN, now_ns);
     }
 }

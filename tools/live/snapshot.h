@@ -52,6 +52,7 @@ struct budget_view {
     /* What retries draw on now: in a fleet its bucket, or this machine's share of it. */
     struct terms terms;
     uint64_t tokens_milli;
+    uint64_t reserve_milli; /* kept for destinations that are not retrying */
     uint64_t next_token_ns; /* 0: there is one, or it is up to the fleet; or NEVER */
     uint64_t lost_records;
     uint64_t unwatched;

@@ -54,7 +54,7 @@ void suggest(struct report *report)
 
     enum layer owner = needs->stacked_calls ? sufficient_layer(needs) : LAYER_NONE;
     if (owner)
-        add_key(&snippet, "Layers are stacked, and no other layer's retry succeeded.", "owner",
+        add_key(&snippet, "Layers are stacked, and no success needed another layer.", "owner",
                 layer_words[owner]);
     else if (needs->stacked_calls)
         add_key(&snippet, "Stacked layers add up instead of multiplying.", "owner", "auto");

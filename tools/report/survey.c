@@ -82,9 +82,13 @@ static struct group *program_named(struct survey *survey, const char *name)
     return survey->programs[survey->program_count++] = program;
 }
 
-static void note_recovery(struct needs *needs, const struct logged_attempt *retry)
+/* Every layer that has retried has a part in it: without the others' tries the last would have come
+ * sooner, or not at all. */
+static void note_recovery(struct needs *needs, const struct story *story,
+                          const struct logged_attempt *retry)
 {
-    needs->recoveries_by[retry->layer]++;
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++)
+        needs->recoveries_by[layer] += story->figures.layer_retries[layer] > 0;
     needs->futile_recoveries += retry->futile;
     needs->deepest_recovery = (uint32_t)max_u64(needs->deepest_recovery, retry->depth);
 }
@@ -110,7 +114,7 @@ static void read_story(struct survey *survey, struct story *story)
         story_add(story, event);
         lockstep_add(survey->pauses, destination, event, habits_add(&habits, event));
         if (event_is_retry(event) && outcome_is_good(event->attempt.outcome))
-            note_recovery(&report->needs, &event->attempt);
+            note_recovery(&report->needs, story, &event->attempt);
         survey->event = sorter_next(report->by_call);
         if (!same_call(survey))
             break;

@@ -20,6 +20,14 @@ const char *const blind_spots[] = {
     NULL,
 };
 
+static bool saw_a_request(const struct report *report)
+{
+    const struct row *row = sorter_first(report->destinations);
+    while (row && row->kind != KIND_REQUEST)
+        row = sorter_next(report->destinations);
+    return row;
+}
+
 static void explain_headline(const struct report *report, struct summary *summary)
 {
     const struct figures *totals = &report->totals;
@@ -33,6 +41,9 @@ static void explain_headline(const struct report *report, struct summary *summar
     if (!(figures_retries(totals) + totals->given_up)) {
         summary->severity = SEVERITY_CALM;
         summary->headline = say("No failures and no retries in %s.", say_calls(totals->calls).text);
+        if (!saw_a_request(report))
+            say_more(&summary->headline,
+                     " But retrycap saw only connections, not what was sent on them.");
         return;
     }
     const struct figures *figures = &worst->figures;
