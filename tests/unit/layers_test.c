@@ -190,6 +190,22 @@ TEST(parallel_recipes_and_wrappers_each_keep_their_own_series)
     }
 }
 
+TEST(job_retries_are_seen_among_hundreds_of_other_failed_jobs)
+{
+    enum { JOBS = 400 };
+    static struct process child;
+    sim_start("retries_per_minute = 0");
+    for (unsigned round = 0; round < 2; round++) {
+        unsigned sent = 0;
+        for (uint64_t job = 0; job < JOBS; job++) {
+            sim_spawn(&child, &sim.main, "curl");
+            sent += sim_repeat(1, ASK(.by = &child, .url = job), FAILURE);
+            sim_exit(&child);
+        }
+        assert_int_equal(sent, round ? 0 : JOBS);
+    }
+}
+
 TEST(one_failure_has_one_successor)
 {
     sim_start(AMPLE);
@@ -287,6 +303,7 @@ int main(void)
         cmocka_unit_test(live_siblings_have_a_first_attempt_each),
         cmocka_unit_test(a_worker_that_started_before_the_failure_is_not_its_retry),
         cmocka_unit_test(parallel_recipes_and_wrappers_each_keep_their_own_series),
+        cmocka_unit_test(job_retries_are_seen_among_hundreds_of_other_failed_jobs),
         cmocka_unit_test(one_failure_has_one_successor),
         cmocka_unit_test(a_process_of_unknown_ancestry_is_nobodys_retry),
         cmocka_unit_test(a_recurring_job_has_free_repeats),
