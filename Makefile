@@ -11,8 +11,9 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
+# GCC's other two flags let the healthy path be inlined whole, and XXH3's inner loop unrolled.
 # clang's link-time optimiser needs a linker plug-in that is not always installed.
-LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto -fno-ipa-cp)
+LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto -fno-ipa-cp -fpeel-loops)
 LTO := $(LTO)
 
 # Debian's llhttp comes as sources to compile in, or as a static library.

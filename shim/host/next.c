@@ -7,9 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define NEXT_NAME(name) #name,
-
-static const char names[NEXT_COUNT][12] = {NEXT_FUNCTIONS(NEXT_NAME)};
+#define NEXT_NAME(name) symbol_name(#name),
 
 void *_Atomic next_functions[NEXT_COUNT];
 
@@ -33,13 +31,11 @@ FLAT static bool search_object(const struct object *object, void *context)
 APART void *next_resolve(enum next function)
 {
     int saved = errno;
-    struct search search = {.missing = NEXT_COUNT};
-    for (size_t i = 0; i < NEXT_COUNT; i++)
-        search.names[i] = symbol_name(names[i]);
+    struct search search = {.missing = NEXT_COUNT, .names = {NEXT_FUNCTIONS(NEXT_NAME)}};
     objects_visit(search_object, &search);
     for (size_t i = 0; i < NEXT_COUNT; i++) {
         bool plain = search.found[i] && search.found[i] != ASK_THE_LOADER;
-        STORE(next_functions[i], plain ? search.found[i] : dlsym(RTLD_NEXT, names[i]));
+        STORE(next_functions[i], plain ? search.found[i] : dlsym(RTLD_NEXT, search.names[i].text));
     }
     errno = saved;
     return LOAD(next_functions[function]);

@@ -87,14 +87,6 @@ struct object object_at(const void *address)
     return search.found;
 }
 
-struct symbol_name symbol_name(const char *text)
-{
-    struct symbol_name name = {text, 5381};
-    for (; *text; text++)
-        name.hash = name.hash * 33 + (unsigned char)*text;
-    return name;
-}
-
 static void *function_at(const struct object *object, uint32_t index, const char *name)
 {
     const Elf64_Sym *symbol = &object->symbols[index];

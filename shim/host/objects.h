@@ -33,7 +33,16 @@ struct symbol_name {
     uint32_t hash;
 };
 
-struct symbol_name symbol_name(const char *text);
+/* For a literal, the compiler works this out. */
+__attribute__((always_inline)) static inline struct symbol_name symbol_name(const char *text)
+{
+    struct symbol_name name = {text, 5381};
+    size_t length = __builtin_strlen(text);
+#pragma GCC unroll 12
+    for (size_t i = 0; i < length; i++)
+        name.hash = name.hash * 33 + (unsigned char)text[i];
+    return name;
+}
 
 /* The default version of a function that the object itself defines, or NULL. One that is chosen at
  * run time, an IFUNC, comes back as ASK_THE_LOADER. */

@@ -41,10 +41,10 @@ struct connection *connection_new(int fd)
     struct connection *connection = connection_at(fd);
     if (!connection)
         return NULL;
-    /* A lock that stays taken was left by a longjmp or a fork. It is freed for the next connect. */
+    /* This connect passes unwatched, and an abandoned lock is freed for the next. */
     if (!watcher_lock(&connection->watcher)) {
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
-        if (clock_now_ns() > LOAD(connection->watcher.held_until_ns))
+        if (watcher_lock_is_abandoned(&connection->watcher))
             watcher_unlock(&connection->watcher);
         return NULL;
     }

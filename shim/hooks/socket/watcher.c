@@ -1,5 +1,6 @@
 #include "watcher.h"
 
+#include "../../host/thread.h"
 #include "carrier.h"
 #include "sys.h"
 
@@ -8,6 +9,7 @@ enum { LOCK_TRIES = 200 };
 enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller)
 {
     uint64_t inode = socket_inode(watcher->fd);
+    STORE(watcher->sleeper, &thread);
     STORE(watcher->held_until_ns, clock_now_ns() + attempt->policy->max_wait_ns + SECOND_NS);
     bool goes = gate_judge(attempt, caller);
     STORE(watcher->held_until_ns, 0);
@@ -69,6 +71,11 @@ bool watcher_lock(struct watcher *watcher)
     }
     ADD(host.core.budget->unwatched, 1);
     return false;
+}
+
+bool watcher_lock_is_abandoned(const struct watcher *watcher)
+{
+    return LOAD(watcher->sleeper) == &thread || clock_now_ns() > LOAD(watcher->held_until_ns);
 }
 
 void watcher_unlock(struct watcher *watcher)

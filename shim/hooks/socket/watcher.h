@@ -18,8 +18,10 @@ struct ride {
 
 struct watcher {
     _Atomic bool busy;
-    _Atomic uint64_t held_until_ns; /* until then, whoever has the lock may just be asleep */
-    int fd;                         /* -1 for TLS on memory buffers */
+    /* Until then, the thread that has the lock may just be asleep. */
+    _Atomic uint64_t held_until_ns;
+    const void *_Atomic sleeper;
+    int fd;                  /* -1 for TLS on memory buffers */
     const struct peer *peer; /* if set, `fd` must still lead there for a retry to be judged */
     bool prepaid;
     bool must_not_block;
@@ -46,6 +48,9 @@ void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
  * waits long for it: on false, leave the watcher alone. */
 bool watcher_lock(struct watcher *watcher);
 void watcher_unlock(struct watcher *watcher);
+
+/* After watcher_lock() has failed: whether the lock was left by a longjmp or a fork. */
+bool watcher_lock_is_abandoned(const struct watcher *watcher);
 
 /* gate_judge(), with the lock held. While it waits another thread may close the descriptor, and it
  * may become another socket: nothing must be sent on that. */

@@ -18,20 +18,27 @@ static struct family libssls = {
 
 static char ignored; /* its address marks a session that is not watched */
 
+APART static struct library *find_library(const void *const *words, const void *caller)
+{
+    struct library *tls = NULL;
+    for (size_t i = 0; i < LEADING_WORDS && words && !tls; i++)
+        tls = library_known_at(&libssls, words[i]);
+    for (size_t i = 0; i < LEADING_WORDS && words && !tls; i++)
+        tls = library_at(&libssls, words[i]);
+    return tls ? tls : library_for_caller(&libssls, caller);
+}
+
 /* In every version and fork of OpenSSL, one of an SSL object's first words points to a table of
  * methods inside the library that made it. The caller is a poor guide: wrappers end in tail calls.
  */
 struct library *tls_library(const SSL *ssl, const void *caller)
 {
-    const void *words[LEADING_WORDS] = {0};
-    struct library *tls = NULL;
-    if (ssl)
-        memcpy(words, ssl, sizeof words);
-    for (size_t i = 0; i < LEADING_WORDS && !tls; i++)
-        tls = library_known_at(&libssls, words[i]);
-    for (size_t i = 0; i < LEADING_WORDS && !tls; i++)
-        tls = library_at(&libssls, words[i]);
-    return tls ? tls : library_for_caller(&libssls, caller);
+    const void *const *words = (const void *const *)ssl;
+    struct library *first = atomic_load_explicit(&libssls.libraries, memory_order_acquire);
+    for (size_t i = 0; i < LEADING_WORDS && first && ssl; i++)
+        if (library_holds(first, words[i]))
+            return first;
+    return find_library(words, caller);
 }
 
 static void release(void *ssl, void *data, void *all, int index, long number, void *pointer)
