@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBRARY_STEM "libretrycap"
@@ -47,6 +48,7 @@ const char *preload_find_library(void)
 static bool link_plainly(const char *library, const char *folder, char link[PATH_MAX])
 {
     static const struct settings default_folder;
+    struct stat status;
     char path_bytes[STATE_PATH_SIZE], problem_bytes[PROBLEM_SIZE], target[PATH_MAX];
     struct text path = text_in(path_bytes, sizeof path_bytes);
     struct text problem = text_in(problem_bytes, sizeof problem_bytes);
@@ -54,7 +56,8 @@ static bool link_plainly(const char *library, const char *folder, char link[PATH
         snprintf(link, PATH_MAX, "%s/" LIBRARY_STEM "-%016" PRIx64 ".so",
                  path.length ? path.bytes : folder, hash_bytes(library, strlen(library)));
         if (symlink(library, link) == 0 ||
-            (errno == EEXIST && realpath(link, target) && strcmp(target, library) == 0))
+            (errno == EEXIST && lstat(link, &status) == 0 && status.st_uid == geteuid() &&
+             realpath(link, target) && strcmp(target, library) == 0))
             return true;
         text_add(&problem, strerror(errno));
     }

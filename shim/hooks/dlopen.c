@@ -10,7 +10,12 @@
 EXPORT int dlclose(void *handle)
 {
     library_pin_all();
-    return NEXT(dlclose)(handle);
+    int error = NEXT(dlclose)(handle);
+    if (!error) {
+        library_pin_all();
+        library_forget_callers();
+    }
+    return error;
 }
 
 #ifdef RTLD_DEEPBIND

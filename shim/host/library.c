@@ -17,11 +17,16 @@ static void queue_for_pinning(struct library *library)
 
 void library_pin_all(void)
 {
+    int saved = errno;
     for (struct library *each = atomic_exchange(&unpinned, NULL); each;
          each = each->next_unpinned) {
         struct object object = object_at((const void *)each->start);
-        binding_pin(&object);
+        if (object.start == each->start)
+            binding_pin(&object);
+        else /* it was first called by a destructor, on its way out */
+            each->size = 0;
     }
+    errno = saved;
 }
 
 static struct library *add_library(struct family *family, const void *inside)
@@ -47,7 +52,7 @@ static struct library *add_library(struct family *family, const void *inside)
 
     struct library *_Atomic *link = &family->libraries;
     for (struct library *other = NULL; !CAS(*link, &other, library); other = NULL) {
-        if (other->start == library->start) {
+        if (other->start == library->start && other->size) {
             free(library);
             return other;
         }

@@ -53,7 +53,7 @@ struct library *library_for_caller(struct family *family, const void *caller);
 /* After a dlopen(), other code may be at an address that has been seen. */
 void library_forget_callers(void);
 
-/* Before a dlclose(): keeps every library that has been found loaded. */
+/* Around a dlclose(): keeps every library that has been found loaded. */
 void library_pin_all(void);
 
 /* A family lists its functions once, as X(name) X(name)..., and gets these from the list. */

@@ -91,7 +91,7 @@ FLAT const struct known_header *header_named(struct slice name)
     return NULL;
 }
 
-/* What follows the first `label`, up to one of `stops`; empty if there is no such label. */
+/* What follows the first `label`, up to `stop`; empty if there is no such label. */
 static struct slice labelled(struct slice text, const char *label, size_t label_length, char stop)
 {
     for (size_t at = 0; at + label_length < text.length; at++) {

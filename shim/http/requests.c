@@ -234,6 +234,9 @@ static bool is_between_requests(const struct stream *stream, char byte)
 
 void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length)
 {
+    /* Bytes have been written that were not parsed, as when a reply cuts an upload short. */
+    if (is_parsed(stream) && stream->cut == NEVER && stream->parsed < position)
+        stream_end(stream, ENDING_UNSEEN);
     while (is_parsed(stream) && stream->cut == NEVER && stream->parsed < position + length) {
         size_t done = stream->parsed - position;
         if (is_between_requests(stream, bytes[done])) {

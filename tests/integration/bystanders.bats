@@ -40,3 +40,8 @@ load clients
     run allowing 9 unsafe_writes=refuse "$FETCH" url="$URL" post=x go=3 url="$URL/overloaded" go=3
     assert_results "1x 0 504, 2x 7 0, 3x 0 503"
 }
+
+@test "an upload goes on after a reply that another thread has read" {
+    run -0 capped "$PYTHON" "$SCRIPTS/bystander.py" early_reply_to_a_large_send
+    assert_equal "$output" LAST
+}

@@ -20,6 +20,7 @@ APART static struct multi *track(const CURLM *handle, const struct library *curl
         return multi;
     }
     free(multi);
+    ADD(host.core.budget->unwatched, 1);
     return NULL;
 }
 

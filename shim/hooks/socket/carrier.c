@@ -116,8 +116,8 @@ bool carrier_break(const struct watcher *rider)
     if (!connection)
         return false;
     struct watcher *carrier = &connection->watcher;
-    bool carries =
-        (rider->fd >= 0 || carrier->rider == rider) && socket_is_to(fd, &connection->peer);
+    bool carries = (rider->fd >= 0 ? rider->inode == socket_inode(fd) : carrier->rider == rider) &&
+                   socket_is_to(fd, &connection->peer);
     if (carries) {
         carrier->rider = NULL;
         stream_end(&carrier->stream, ENDING_UNSEEN);

@@ -16,6 +16,7 @@ static int learn(int fd, uint32_t generation, int result)
     if (!connection)
         return result;
     bool under_way = result && (errno == EINPROGRESS || errno == EALREADY || errno == EINTR);
+    connection->in_progress |= under_way;
     if (connection->generation == generation && !under_way) {
         if (!result || errno == EISCONN)
             connection_succeeded(connection);
@@ -42,6 +43,7 @@ static void describe(struct connection *connection, int fd, const struct peer *p
         connection->peer = *peer;
     }
     connection->unproven = false;
+    connection->in_progress = false;
     connection->short_until_ns = 0;
     connection->bytes_read = 0;
     watcher_open(&connection->watcher, fd, false, peer_route(peer), &attempt->subject.place);

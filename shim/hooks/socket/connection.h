@@ -6,6 +6,8 @@
 #include "descriptors.h"
 #include "watcher.h"
 
+#define ANY_GENERATION UINT32_MAX
+
 struct connection {
     enum {
         CONNECTION_NONE,
@@ -15,6 +17,7 @@ struct connection {
     } phase;
     uint32_t generation; /* changes whenever the descriptor is used for another */
     bool unproven;       /* the peer has sent nothing, so a reset takes the success back */
+    bool in_progress;    /* connect() has returned without an outcome */
     uint64_t opened_ns;
     uint64_t short_until_ns;
     uint64_t bytes_read;
@@ -26,6 +29,9 @@ struct connection {
 /* connections.c. Locked, or NULL. Only connection_new() maps memory. */
 struct connection *connection_new(int fd);
 struct connection *connection_lock(int fd);
+
+/* For bytes that passed while another thread had it locked. */
+void connection_note_missed(int fd);
 
 /* Unlocks it, and stops watching the descriptor if that is no longer needed. */
 void connection_unlock(struct connection *connection);

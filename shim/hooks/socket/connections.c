@@ -50,7 +50,7 @@ struct connection *connection_new(int fd)
     }
     if (connection->phase != CONNECTION_NONE)
         connection_abandon(connection, false);
-    connection->generation += connection->generation == UINT32_MAX ? 2 : 1;
+    connection->generation += connection->generation == ANY_GENERATION - 1 ? 3 : 1;
     return connection;
 }
 
@@ -59,8 +59,16 @@ struct connection *connection_lock(int fd)
     struct connection *connection = connection_at(fd);
     if (connection && watcher_lock(&connection->watcher))
         return connection;
-    descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+    if (!connection || watcher_lock_is_abandoned(&connection->watcher))
+        descriptor_set(fd, DESCRIPTOR_UNKNOWN);
     return NULL;
+}
+
+void connection_note_missed(int fd)
+{
+    struct connection *connection = connection_at(fd);
+    if (connection)
+        STORE(connection->watcher.missed, true);
 }
 
 void connection_unlock(struct connection *connection)

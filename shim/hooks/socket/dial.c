@@ -110,7 +110,9 @@ static bool timed_out(const struct attempt *attempt)
 static void abandon_dial(struct connection *connection, bool still_open)
 {
     int fd = connection->watcher.fd;
-    int state = still_open ? socket_tcp_state(fd) : TCP_SYN_SENT;
+    int state = still_open                ? socket_tcp_state(fd)
+                : connection->in_progress ? TCP_SYN_SENT
+                                          : NOT_TCP;
     if (state == TCP_SYN_SENT)
         settle(connection, classify_errno(timed_out(&connection->attempt) ? ETIMEDOUT : 0));
     else if (state == TCP_CLOSE || state == NOT_TCP)

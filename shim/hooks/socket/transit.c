@@ -11,12 +11,14 @@
  */
 static struct connection *enter(struct transit *transit)
 {
-    struct connection *connection =
-        descriptor_is_watched(transit->fd) && transit->pieces && transit->count <= IOV_MAX
-            ? connection_lock(transit->fd)
-            : NULL;
-    if (!connection)
+    if (!descriptor_is_watched(transit->fd) || !transit->pieces || transit->count > IOV_MAX)
         return NULL;
+    struct connection *connection = connection_lock(transit->fd);
+    if (!connection) {
+        /* A writer that is being held back has the lock, and the reply is still to be followed. */
+        transit->generation = descriptor_is_watched(transit->fd) ? ANY_GENERATION : 0;
+        return NULL;
+    }
     if (UNLIKELY(connection->watcher.stream.cut != NEVER) &&
         connection->watcher.inode != socket_inode(transit->fd))
         connection_abandon(connection, false);
@@ -29,11 +31,17 @@ static struct connection *enter(struct transit *transit)
 }
 
 /* Locks it again after the real call, unless another thread has closed it meanwhile. */
-static struct connection *re_enter(const struct transit *transit)
+static struct connection *re_enter(const struct transit *transit, ssize_t result)
 {
     struct connection *connection = transit->generation ? connection_lock(transit->fd) : NULL;
-    if (!connection ||
-        (connection->generation == transit->generation && connection->phase != CONNECTION_NONE))
+    if (!connection) {
+        if (transit->generation && result > 0)
+            connection_note_missed(transit->fd);
+        return NULL;
+    }
+    bool same =
+        connection->generation == transit->generation || transit->generation == ANY_GENERATION;
+    if (same && connection->phase != CONNECTION_NONE)
         return connection;
     watcher_unlock(&connection->watcher);
     return NULL;
@@ -87,7 +95,7 @@ bool transit_before_write(struct transit *transit)
 
 ssize_t transit_after_write(struct transit *transit, ssize_t result)
 {
-    struct connection *connection = re_enter(transit);
+    struct connection *connection = re_enter(transit, result);
     if (!connection)
         return result;
     struct watcher *watcher = &connection->watcher;
@@ -141,7 +149,7 @@ static bool asks_for_bytes(const struct transit *transit)
 
 ssize_t transit_after_read(struct transit *transit, ssize_t result)
 {
-    struct connection *connection = re_enter(transit);
+    struct connection *connection = re_enter(transit, result);
     if (!connection)
         return result;
     bool shut = connection->watcher.shut; /* by another thread, while this one waited */

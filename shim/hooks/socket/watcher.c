@@ -56,6 +56,8 @@ void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
     watcher->peer = NULL;
     watcher->prepaid = false;
     watcher->shut = false;
+    watcher->inode = 0;
+    STORE(watcher->missed, false);
     watcher->hello = 0;
     watcher->rider = NULL;
     watcher->ride = (struct ride){.fd = -1};
@@ -65,9 +67,13 @@ void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
 bool watcher_lock(struct watcher *watcher)
 {
     for (int tries = 0; tries < LOCK_TRIES; tries++) {
-        if (LIKELY(!atomic_exchange_explicit(&watcher->busy, true, memory_order_acquire)))
-            return true;
-        syscall(SYS_sched_yield);
+        if (UNLIKELY(atomic_exchange_explicit(&watcher->busy, true, memory_order_acquire))) {
+            syscall(SYS_sched_yield);
+            continue;
+        }
+        if (UNLIKELY(LOAD(watcher->missed)) && SWAP(watcher->missed, false))
+            stream_end(&watcher->stream, ENDING_UNSEEN);
+        return true;
     }
     ADD(host.core.budget->unwatched, 1);
     return false;
@@ -95,7 +101,10 @@ size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t
         stream_offer(stream, position, pieces[i].iov_base, pieces[i].iov_len);
         position += pieces[i].iov_len;
     }
-    return stream->cut == NEVER ? SIZE_MAX : excess(stream->cut, stream->written);
+    if (LIKELY(stream->cut == NEVER))
+        return SIZE_MAX;
+    bool gone = watcher->inode != socket_inode(watcher->fd);
+    return gone ? 0 : excess(stream->cut, stream->written);
 }
 
 bool watcher_enforce(struct watcher *watcher)

@@ -18,6 +18,7 @@ struct ride {
 
 struct watcher {
     _Atomic bool busy;
+    _Atomic bool missed; /* bytes have passed while it was locked, so its stream is out of step */
     /* Until then, the thread that has the lock may just be asleep. */
     _Atomic uint64_t held_until_ns;
     const void *_Atomic sleeper;

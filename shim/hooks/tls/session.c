@@ -120,6 +120,7 @@ static struct session *new_session(void)
     struct session *session =
         (struct session *)(allocation + alignment - (uintptr_t)allocation % alignment);
     session->allocation = allocation;
+    STORE(session->last_refused, false);
     STORE(session->watcher.busy, false);
     return session;
 }
@@ -151,7 +152,7 @@ COLD static void note_handshake(const struct library *tls, const SSL *ssl, struc
     if (!session->hello) {
         session->hello = hello_of(tls, ssl);
     } else if (carrier_leave(&session->watcher)) {
-        stream_end(&session->watcher.stream, ENDING_ABANDONED);
+        stream_end(&session->watcher.stream, ENDING_UNSEEN); /* it may only be renegotiating */
         begin(tls, ssl, session);
     }
 }
@@ -159,8 +160,12 @@ COLD static void note_handshake(const struct library *tls, const SSL *ssl, struc
 struct session *session_lock(struct library *tls, const SSL *ssl)
 {
     struct session *session = data_of(tls, ssl);
-    if (!session || (void *)session == &ignored || !watcher_lock(&session->watcher))
+    if (!session || (void *)session == &ignored)
         return NULL;
+    if (!watcher_lock(&session->watcher)) {
+        STORE(session->watcher.missed, true);
+        return NULL;
+    }
     if (UNLIKELY(session->hello != hello_of(tls, ssl)))
         note_handshake(tls, ssl, session);
     return session;

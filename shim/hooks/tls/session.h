@@ -7,7 +7,8 @@
 
 struct session {
     void *allocation;
-    uint64_t hello; /* tells one handshake from the next; 0 before there is one */
+    uint64_t hello;            /* tells one handshake from the next; 0 before there is one */
+    _Atomic bool last_refused; /* its last call was a write that the shim failed */
     struct watcher watcher;
 };
 

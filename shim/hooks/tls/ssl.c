@@ -62,6 +62,7 @@ static int watched_write(struct io io, const void *bytes, size_t size)
         watcher_offer(&session->watcher, &(struct iovec){(void *)bytes, size}, 1, false);
     if (UNLIKELY(allowed != SIZE_MAX))
         STORE(has_refused, true);
+    STORE(session->last_refused, !allowed);
     session_unlock(session);
     if (!allowed)
         return broken(io);
@@ -73,11 +74,14 @@ static int watched_write(struct io io, const void *bytes, size_t size)
         if (result <= 0)
             note_error(io, &session->watcher.stream, result);
         session_unlock(session);
+    } else {
+        STORE(session->watcher.missed, true);
     }
     if (LIKELY(allowed >= size) || result <= 0)
         return result;
     bool may_be_short =
         REAL(io.tls, SSL_ctrl)(io.ssl, SSL_CTRL_MODE, 0, NULL) & SSL_MODE_ENABLE_PARTIAL_WRITE;
+    STORE(session->last_refused, !may_be_short);
     return may_be_short ? result : broken(io);
 }
 
@@ -110,6 +114,7 @@ static int watched_read(struct io io, void *bytes, size_t size)
     struct session *session = size ? session_lock(io.tls, io.ssl) : NULL;
     if (!session)
         return result;
+    STORE(session->last_refused, false);
     if (result > 0)
         stream_received(&session->watcher.stream, bytes, bytes_done(io, result));
     else
@@ -151,7 +156,7 @@ EXPORT int SSL_get_error(const SSL *ssl, int result)
     struct session *session =
         result <= 0 && UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
     bool refused = session && session->watcher.stream.cut != NEVER &&
-                   (stream_is_broken(&session->watcher.stream) || errno == ECONNRESET);
+                   (stream_is_broken(&session->watcher.stream) || LOAD(session->last_refused));
     if (session)
         session_unlock(session);
     if (!refused)

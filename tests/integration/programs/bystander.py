@@ -85,4 +85,28 @@ def status_only():
                 print("broken")
 
 
+def early_reply_to_a_large_send():
+    """One thread reads a reply while another is still in one large send, and then sends more."""
+    listener = socket.create_server(("127.0.0.1", 0))
+    client = socket.create_connection(listener.getsockname())
+    peer = listener.accept()[0]
+    size = 32 << 20
+
+    def upload():
+        client.sendall(b"POST / HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n" % (size + 4))
+        client.sendall(bytes(size))
+        client.sendall(b"LAST")
+        client.shutdown(socket.SHUT_WR)
+
+    threading.Thread(target=upload).start()
+    received = b""
+    while len(received) < 1000:
+        received += peer.recv(1000)
+    peer.sendall(b"HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n")
+    client.recv(1000)
+    while chunk := peer.recv(1 << 20):
+        received = received[-4:] + chunk
+    print(received[-4:].decode())
+
+
 globals()[sys.argv[1]]()
