@@ -50,7 +50,7 @@ int64_t http_date_seconds(struct slice text)
             year_last = !count;
         if (!is_digit(text.bytes[at]))
             continue;
-        if (!at || !is_digit(text.bytes[at - 1])) {
+        if (!count || !is_digit(text.bytes[at - 1])) {
             if (count == COUNT_OF(numbers))
                 return 0;
             numbers[count++] = 0;

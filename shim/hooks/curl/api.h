@@ -13,19 +13,18 @@
 #include "../../host/host.h"
 #include "../../host/library.h"
 
+// clang-format off
 #define CURL_REQUIRED(X) \
-    X(curl_easy_init) \
-    X(curl_easy_setopt) X(curl_easy_perform) X(curl_easy_cleanup) X(curl_easy_getinfo)
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_perform) X(curl_easy_cleanup) \
+    X(curl_easy_getinfo)
 
 #define CURL_OPTIONAL(X) \
-    X(curl_easy_reset) \
-    X(curl_easy_duphandle) \
-    X(curl_easy_header) \
-    X(curl_url_get) \
-    X(curl_free) X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_info_read) \
-        X(curl_multi_cleanup) X(curl_multi_perform) X(curl_multi_socket_action) X(curl_mime_init) \
-            X(curl_mime_free) X(curl_mime_addpart) X(curl_mime_name) X(curl_mime_filename) \
-                X(curl_mime_data) X(curl_mime_filedata) X(curl_mime_data_cb) X(curl_mime_subparts)
+    X(curl_easy_reset) X(curl_easy_duphandle) X(curl_easy_header) X(curl_url_get) X(curl_free) \
+    X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_info_read) \
+    X(curl_multi_cleanup) X(curl_multi_perform) X(curl_multi_socket_action) X(curl_mime_init) \
+    X(curl_mime_free) X(curl_mime_addpart) X(curl_mime_name) X(curl_mime_filename) \
+    X(curl_mime_data) X(curl_mime_filedata) X(curl_mime_data_cb) X(curl_mime_subparts)
+// clang-format on
 
 enum { CURL_REQUIRED(LIBRARY_FUNCTION_ID) CURL_OPTIONAL(LIBRARY_FUNCTION_ID) };
 

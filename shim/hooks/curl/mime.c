@@ -18,11 +18,22 @@ struct piece {
 
 static struct registry pieces;
 
-static void link_piece(struct piece *piece, struct piece *parent)
+static void adopt(struct piece *parent, struct piece *child)
 {
-    piece->parent = parent;
-    piece->next_sibling = parent->first_child;
-    parent->first_child = piece;
+    child->parent = parent;
+    child->next_sibling = parent->first_child;
+    parent->first_child = child;
+}
+
+static void forget_children(struct piece *piece)
+{
+    while (piece->first_child) {
+        struct piece *child = piece->first_child;
+        piece->first_child = child->next_sibling;
+        forget_children(child);
+        registry_remove(&pieces, child->key);
+        free(child);
+    }
 }
 
 static void forget(struct piece *piece)
@@ -33,8 +44,7 @@ static void forget(struct piece *piece)
             link = &(*link)->next_sibling;
         *link = piece->next_sibling;
     }
-    while (piece->first_child)
-        forget(piece->first_child);
+    forget_children(piece);
     registry_remove(&pieces, piece->key);
     free(piece);
 }
@@ -53,7 +63,7 @@ static void track(const void *key, const struct library *curl, struct piece *par
     }
     *piece = (struct piece){.key = key, .curl = curl};
     if (parent)
-        link_piece(piece, parent);
+        adopt(parent, piece);
 }
 
 static struct body body_of(const struct piece *piece)
@@ -165,8 +175,7 @@ EXPORT CURLcode curl_mime_filename(curl_mimepart *part, const char *filename)
 /* New content replaces the old, and libcurl frees any parts that were nested there. */
 static void replace_content(struct piece *piece, bool unknown)
 {
-    while (piece->first_child)
-        forget(piece->first_child);
+    forget_children(piece);
     piece->unknown = unknown;
     piece->hash += unknown; /* so that the handle no longer counts as untouched */
 }
@@ -211,6 +220,6 @@ EXPORT CURLcode curl_mime_subparts(curl_mimepart *part, curl_mime *subparts)
     CURLcode code = REAL(piece->curl, curl_mime_subparts)(part, subparts);
     nested = registry_get(&pieces, subparts);
     if (code == CURLE_OK && nested && !nested->parent)
-        link_piece(nested, piece);
+        adopt(piece, nested);
     return code;
 }
