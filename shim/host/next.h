@@ -6,12 +6,12 @@
 
 #include <dlfcn.h>
 
-// clang-format off
+/* clang-format off */
 #define NEXT_FUNCTIONS(X) \
     X(read) X(readv) X(recv) X(recvfrom) X(recvmsg) X(write) X(writev) X(send) X(sendto) \
     X(sendmsg) X(socket) X(connect) X(listen) X(getsockopt) X(close) X(fdopen) X(getaddrinfo) \
     X(dlopen) X(dlclose) X(_exit) X(_Exit) X(execve) X(execv) X(execvp) X(execvpe)
-// clang-format on
+/* clang-format on */
 
 #define NEXT_ID(name) NEXT_##name,
 enum next { NEXT_FUNCTIONS(NEXT_ID) NEXT_COUNT };

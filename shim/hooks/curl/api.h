@@ -13,7 +13,7 @@
 #include "../../host/host.h"
 #include "../../host/library.h"
 
-// clang-format off
+/* clang-format off */
 #define CURL_REQUIRED(X) \
     X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_perform) X(curl_easy_cleanup) \
     X(curl_easy_getinfo)
@@ -24,7 +24,7 @@
     X(curl_multi_cleanup) X(curl_multi_perform) X(curl_multi_socket_action) X(curl_mime_init) \
     X(curl_mime_free) X(curl_mime_addpart) X(curl_mime_name) X(curl_mime_filename) \
     X(curl_mime_data) X(curl_mime_filedata) X(curl_mime_data_cb) X(curl_mime_subparts)
-// clang-format on
+/* clang-format on */
 
 enum { CURL_REQUIRED(LIBRARY_FUNCTION_ID) CURL_OPTIONAL(LIBRARY_FUNCTION_ID) };
 

@@ -40,13 +40,11 @@ const char *BIO_method_name(const BIO *bio);
 uint64_t BIO_number_read(BIO *bio);
 
 /* clang-format off */
-// clang-format off
 #define TLS_FUNCTIONS(X) \
     X(SSL_read) X(SSL_write) X(SSL_read_ex) X(SSL_write_ex) X(SSL_get_error) X(SSL_is_server) \
     X(SSL_get_wfd) X(SSL_get_wbio) X(SSL_ctrl) X(SSL_get_client_random) X(SSL_get_ex_data) \
     X(SSL_set_ex_data) X(CRYPTO_get_ex_new_index) X(BIO_method_name) X(SSL_get_rbio) \
     X(BIO_number_read)
-// clang-format on
 /* clang-format on */
 
 enum { TLS_FUNCTIONS(LIBRARY_FUNCTION_ID) TLS_FUNCTION_COUNT };
