@@ -1,5 +1,6 @@
 /* Reads settings: flag beats variable beats file beats default. Nothing here allocates, blocks,
- * depends on the locale or changes errno, and a problem is always printable ASCII. */
+ * depends on the locale or changes errno, and a problem is always printable ASCII. One thread at
+ * a time may read a file. */
 #ifndef RETRYCAP_CONFIG_H
 #define RETRYCAP_CONFIG_H
 

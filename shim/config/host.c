@@ -4,7 +4,7 @@
 static const char *parse_port(struct span text, uint16_t *port)
 {
     uint64_t number = 0;
-    if (span_among(text, "*") &&
+    if (!span_is(text, "*") &&
         (!span_take_number(&text, &number) || !span_is_empty(text) || !number || number > 65535))
         return "has a port that is not from 1 to 65535";
     *port = (uint16_t)number;

@@ -1,21 +1,20 @@
-/* The settings file. inih splits each key from its value. It cuts long lines and section names and
- * says nothing of an empty section, so values and headers are taken from the whole line instead. */
-#include "lines.h"
+/* The settings file: its sections, keys, quotes and comments. */
+#include "hash.h"
 #include "loader.h"
 
-#include <ini.h>
 #include <string.h>
 
 #define HOST_BIT KEY_BIT(KEY_COUNT)
+
+enum { MARK_WORDS = 128 };
 
 struct reading {
     struct loader *loader;
     struct section *section; /* NULL: the general one */
     bool skipping;           /* the keys under a bad header */
-    bool awaiting_key;       /* inih has been handed a line, and has not called back */
     uint32_t header_line;
     key_set general_seen, section_seen;
-    const char *handed; /* inih's copy of the line */
+    uint64_t marks[MARK_WORDS]; /* a bit for the hash of each section's name and host */
     struct lines lines;
 };
 
@@ -33,10 +32,28 @@ static void complain(struct reading *reading, const char *before, struct span qu
     text_add(text, after);
 }
 
+static bool starts_a_comment(char letter)
+{
+    return letter == ';' || letter == '#';
+}
+
 static bool is_comment_or_nothing(struct span span)
 {
     span = span_trim(span);
-    return span_find(span, ";#") == span.start;
+    return span_is_empty(span) || starts_a_comment(*span.start);
+}
+
+/* The first section that a new one's name or host need be compared with. Comparing each with all
+ * would take most of the start-up of a program that has many. */
+static const struct section *first_suspect(struct reading *reading, const struct section *section,
+                                           const char *text)
+{
+    uint64_t hash = hash_bytes(text, strlen(text));
+    uint64_t *word = &reading->marks[hash / 64 % MARK_WORDS];
+    uint64_t bit = UINT64_C(1) << hash % 64;
+    bool marked = *word & bit;
+    *word |= bit;
+    return marked ? reading->loader->settings->sections : section;
 }
 
 static void end_section(struct reading *reading)
@@ -70,7 +87,8 @@ static void begin_destination(struct reading *reading, struct span name)
     for (size_t i = 0; i < length; i++)
         section->name[i] = lower_case(name.start[i]);
     section->name[length] = '\0';
-    for (const struct section *earlier = settings->sections; earlier < section; earlier++) {
+    for (const struct section *earlier = first_suspect(reading, section, section->name);
+         earlier < section; earlier++) {
         if (strcmp(earlier->name, section->name) == 0) {
             complain(reading, "there is already a destination ", name, "; merge or rename them");
             return;
@@ -97,9 +115,9 @@ static void take_header(struct reading *reading, struct span line)
     }
     struct span title = span_trim((struct span){line.start + 1, close});
     struct span kind = {title.start, span_find(title, " \t")};
-    if (span_among(title, "retrycap") == 0)
+    if (span_is(title, "retrycap"))
         reading->skipping = false;
-    else if (span_among(kind, "destination") == 0)
+    else if (span_is(kind, "destination"))
         begin_destination(reading, span_unquote((struct span){kind.end, title.end}));
     else
         complain(reading, "unknown section ", title, "; use [retrycap] or [destination NAME]");
@@ -116,7 +134,7 @@ static bool clean_value(struct reading *reading, struct span *value, bool is_pat
             complain(reading, "", whole, " goes on after its closing quote");
             return false;
         }
-        if (!reading->lines.cut && (end - whole.start < 2 || end[-1] != *whole.start)) {
+        if (end - whole.start < 2 || end[-1] != *whole.start) {
             complain(reading, "", whole, " lacks its closing quote");
             return false;
         }
@@ -124,10 +142,6 @@ static bool clean_value(struct reading *reading, struct span *value, bool is_pat
     while ((end = span_find((struct span){end, whole.end}, ";#")) < whole.end && is_path &&
            end > whole.start && !is_blank(end[-1]) && !is_quote(end[-1]))
         end++;
-    if (end == whole.end && reading->lines.cut) {
-        text_add(problem(reading), "the value is over the limit of 1023 bytes");
-        return false;
-    }
     /* In "429;503" or "1;5" the rest is more likely a part of the value than a comment. */
     if (end > whole.start && end + 1 < whole.end && !is_blank(end[-1]) && is_digit(end[1]))
         end = whole.end;
@@ -148,8 +162,8 @@ static void take_host(struct reading *reading, struct span value)
         text_add(text, "; use GLOB[:PORT], such as *.example.com, 10.0.0.*:443 or [::1]:5432");
         return;
     }
-    for (const struct section *earlier = reading->loader->settings->sections; earlier < section;
-         earlier++) {
+    for (const struct section *earlier = first_suspect(reading, section, section->host);
+         earlier < section; earlier++) {
         if ((!earlier->port || earlier->port == section->port) &&
             strcmp(earlier->host, section->host) == 0) {
             complain(reading, "this section can never match: destination ", span_of(earlier->name),
@@ -176,8 +190,8 @@ static void complain_of_unknown(struct reading *reading, struct span name)
 static void take_key(struct reading *reading, struct span name, struct span value)
 {
     /* `host` is no key of the table, and takes the number after them. */
-    bool is_host = span_among(name, "host") == 0;
-    enum key key = config_find_key(name.start, span_length(name));
+    bool is_host = span_is(name, "host");
+    enum key key = is_host ? KEY_COUNT : config_find_key(name.start, span_length(name));
     key_set *seen = reading->section ? &reading->section_seen : &reading->general_seen;
     if (key == KEY_COUNT && !is_host) {
         complain_of_unknown(reading, name);
@@ -199,46 +213,28 @@ static void take_key(struct reading *reading, struct span name, struct span valu
     }
 }
 
-static int on_key(void *user, const char *section, const char *name, const char *value)
+static void take_assignment(struct reading *reading, struct span line)
 {
-    (void)section;
-    struct reading *reading = user;
-    struct span line = reading->lines.line;
-    reading->awaiting_key = false;
-    take_key(reading, span_unquote(span_of(name)),
-             (struct span){line.start + (value - reading->handed), line.end});
-    return 1;
+    const char *sign = span_find(line, "=:;");
+    if (sign == line.end || *sign == ';')
+        complain(reading, "", line, " is not KEY = VALUE, a section or a comment");
+    else
+        take_key(reading, span_unquote((struct span){line.start, sign}),
+                 (struct span){sign + 1, line.end});
 }
 
-/* Hands inih the next line that should hold a key. */
-static char *next_key_line(char *buffer, int size, void *user)
+void ini_read(struct loader *loader, struct lines lines)
 {
-    struct reading *reading = user;
-    struct lines *lines = &reading->lines;
-    if (reading->awaiting_key)
-        complain(reading, "", span_trim(lines->line),
-                 " is not KEY = VALUE, a section or a comment");
-    while (lines_next(lines)) {
-        if (*lines->line.start == '[') {
-            take_header(reading, lines->line);
-        } else if (!is_comment_or_nothing(lines->line) && !reading->skipping) {
-            size_t length = min_u64(span_length(lines->line), (size_t)size - 2);
-            memcpy(buffer, lines->line.start, length);
-            buffer[length] = '\0';
-            reading->handed = buffer;
-            reading->awaiting_key = true;
-            return buffer;
-        }
+    struct reading reading = {.loader = loader, .lines = lines};
+    while (lines_next(&reading.lines)) {
+        struct span line = reading.lines.line;
+        if (span_is_empty(line) || starts_a_comment(*line.start))
+            continue;
+        if (*line.start == '[')
+            take_header(&reading, line);
+        else if (!reading.skipping)
+            take_assignment(&reading, line);
     }
-    return NULL;
-}
-
-void ini_read(struct loader *loader, int descriptor, const char *snippet)
-{
-    struct reading reading = {.loader = loader};
-    lines_begin(&reading.lines, descriptor, snippet);
-    ini_parse_stream(next_key_line, &reading, on_key, &reading);
-    lines_end(&reading.lines);
     if (reading.lines.fault)
         loader_refuse_file(loader, reading.lines.fault);
     else

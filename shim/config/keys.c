@@ -67,12 +67,16 @@ static char plain(char letter)
 
 enum key config_find_key(const char *name, size_t length)
 {
-    for (enum key key = 0; key < KEY_COUNT && length < KEY_NAME_SIZE; key++) {
+    if (!length || length >= KEY_NAME_SIZE)
+        return KEY_COUNT;
+    for (enum key key = 0; key < KEY_COUNT; key++) {
         const char *known = key_rows[key].name;
+        if (known[length] || !known[length - 1])
+            continue;
         size_t same = 0;
-        while (same < length && known[same] && plain(name[same]) == known[same])
+        while (same < length && (name[same] == known[same] || plain(name[same]) == known[same]))
             same++;
-        if (same == length && !known[same])
+        if (same == length)
             return key;
     }
     return KEY_COUNT;

@@ -1,19 +1,9 @@
-/* System calls are made directly, because the shim hooks read() and close(). */
 #include "lines.h"
 
+#include "config.h"
+#include "sys.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#define TOO_LARGE "is over the limit of 64 KiB for a settings file"
-
-int lines_open(const char *path)
-{
-    long descriptor =
-        syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    return descriptor < 0 ? -errno : (int)descriptor;
-}
 
 const char *lines_error(int error_number)
 {
@@ -29,70 +19,48 @@ const char *lines_error(int error_number)
     return "cannot read the settings file";
 }
 
-void lines_begin(struct lines *lines, int descriptor, const char *snippet)
+struct lines lines_of_file(int descriptor)
 {
-    lines->descriptor = descriptor;
-    lines->unread = span_of(descriptor < 0 ? snippet : "");
-    lines->offset = lines->number = 0;
-    lines->after_return = false;
-    lines->fault = NULL;
-    if (descriptor < 0)
-        return;
-
-    /* One seek finds both a file that is too large and a pipe, which is left unread. */
-    if (syscall(SYS_lseek, descriptor, (long)CONFIG_FILE_MAX, SEEK_SET) < 0 && errno == ESPIPE)
-        lines->fault = lines_error(errno);
-    else if (syscall(SYS_read, descriptor, lines->chunk, 1L) > 0)
-        lines->fault = TOO_LARGE;
-    else
-        syscall(SYS_lseek, descriptor, 0L, SEEK_SET);
+    /* Too large for a host's stack. Only the pages that a file fills are ever touched. */
+    static char bytes[CONFIG_FILE_MAX + 1];
+    size_t length = 0;
+    long got = syscall(SYS_lseek, descriptor, 0L, SEEK_SET) < 0 && errno == ESPIPE ? -1 : 1;
+    while (got > 0 && length < sizeof bytes) {
+        got = syscall(SYS_read, descriptor, bytes + length, sizeof bytes - length);
+        length += got > 0 ? (size_t)got : 0;
+    }
+    sys_close(descriptor);
+    if (got < 0)
+        return (struct lines){.fault = lines_error(errno)};
+    if (length > CONFIG_FILE_MAX)
+        return (struct lines){.fault = "is over the limit of 64 KiB for a settings file"};
+    bytes[length] = '\0';
+    return (struct lines){.unread = {bytes, bytes + length}};
 }
 
-static bool refill(struct lines *lines)
+static bool ends_a_line(char letter)
 {
-    if (lines->descriptor < 0)
-        return false;
-    long got = syscall(SYS_read, lines->descriptor, lines->chunk, sizeof lines->chunk);
-    if (got < 0)
-        lines->fault = lines_error(errno);
-    if (got <= 0)
-        return false;
-    lines->offset += (uint32_t)got;
-    if (lines->offset > CONFIG_FILE_MAX)
-        lines->fault = TOO_LARGE;
-    lines->unread = (struct span){lines->chunk, lines->chunk + got};
-    return !lines->fault;
+    return UNLIKELY((unsigned char)letter <= '\r') && (!letter || letter == '\n' || letter == '\r');
 }
 
 bool lines_next(struct lines *lines)
 {
-    size_t length = 0;
-    bool ended = false;
-    lines->cut = false;
-    while (!ended && !lines->fault && (!span_is_empty(lines->unread) || refill(lines))) {
-        char letter = *lines->unread.start++;
-        bool is_crlf = letter == '\n' && lines->after_return;
-        lines->after_return = letter == '\r';
-        if (!letter)
-            lines->fault = "holds NUL bytes, as UTF-16 does; save it as UTF-8";
-        else if (letter == '\n' || letter == '\r')
-            ended = !is_crlf;
-        else if (length + 1 == sizeof lines->buffer)
-            lines->cut |= !is_blank(letter);
-        else if (length || !is_blank(letter))
-            lines->buffer[length++] = letter;
+    if (span_is_empty(lines->unread))
+        return false;
+    struct span line = {lines->unread.start, lines->unread.start};
+    while (!ends_a_line(*line.end))
+        line.end++;
+    if (!*line.end && line.end < lines->unread.end) {
+        lines->fault = "holds NUL bytes, as UTF-16 does; save it as UTF-8";
+        return false;
     }
-    lines->buffer[length] = '\0';
-    lines->line = (struct span){lines->buffer, lines->buffer + length};
-    while (span_skip(&lines->line, "\xEF\xBB\xBF"))
-        continue;
-    lines->line.start = span_trim(lines->line).start;
-    lines->number++;
-    return !lines->fault && (ended || length);
-}
+    lines->unread.start = line.end + (*line.end == '\r');
+    lines->unread.start += *lines->unread.start == '\n';
 
-void lines_end(struct lines *lines)
-{
-    if (lines->descriptor >= 0)
-        syscall(SYS_close, lines->descriptor);
+    do
+        line = span_trim(line);
+    while (span_skip(&line, "\xEF\xBB\xBF"));
+    lines->line = line;
+    lines->number++;
+    return true;
 }

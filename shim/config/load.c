@@ -1,9 +1,10 @@
 /* Takes the file, the variables and the flags in turn, so that each beats the one before. */
-#include "lines.h"
 #include "loader.h"
 #include "state.h"
+#include "sys.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 enum { PROBLEMS_MAX = 20 };
 
@@ -34,6 +35,7 @@ static const char *path_in(char *const *variables)
     return NULL;
 }
 
+/* Kubernetes sets RETRYCAP_REDIS_* in every pod beside a service called retrycap-redis. */
 static bool is_reserved(struct span variable)
 {
     static const char starts[][24] = {RUN_VARIABLE "=", CONFIG_VARIABLE "=", STARTED_VARIABLE "=",
@@ -75,14 +77,14 @@ static void take_variable(struct loader *loader, struct span variable, const cha
 }
 
 /* Apart from load(), so that a process with no settings pays for none of it. */
-static __attribute__((noinline)) void take_all(struct loader *loader,
-                                               const struct config_input *input, int descriptor,
-                                               char *const *variables)
+static APART void take_all(struct loader *loader, const struct config_input *input, int descriptor,
+                           char *const *variables)
 {
     key_set sections[SECTIONS_MAX];
     loader->sections = sections;
     if (descriptor >= 0 || input->snippet) {
-        ini_read(loader, descriptor, input->snippet);
+        ini_read(loader, input->snippet ? (struct lines){.unread = span_of(input->snippet)}
+                                        : lines_of_file(descriptor));
         if (loader->provenance)
             loader->provenance->path = loader->path;
     }
@@ -105,10 +107,11 @@ static bool load(struct loader *loader, const struct config_input *input)
     loader->path = named ? named : input->snippet ? "snippet" : CONFIG_DEFAULT_PATH;
     keys_set_defaults(loader->settings);
 
-    int descriptor = input->snippet ? -1 : lines_open(loader->path);
-    bool absent = !named && (descriptor == -ENOENT || descriptor == -ENOTDIR);
+    int descriptor = input->snippet ? -1 : sys_open(loader->path, O_RDONLY, 0);
+    bool absent =
+        descriptor < 0 && !named && !input->snippet && (errno == ENOENT || errno == ENOTDIR);
     if (descriptor < 0 && !absent && !input->snippet)
-        loader_refuse_file(loader, lines_error(-descriptor));
+        loader_refuse_file(loader, lines_error(errno));
     if (!absent || variables || input->flags)
         take_all(loader, input, descriptor, variables);
     errno = kept_errno;

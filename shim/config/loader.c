@@ -1,5 +1,7 @@
 #include "loader.h"
 
+#include "sys.h"
+
 COLD struct text *loader_problem(struct loader *loader, uint32_t line)
 {
     struct text *text = loader->problems;
@@ -26,16 +28,6 @@ COLD void loader_refuse_file(struct loader *loader, const char *cause)
     text_add(text, cause);
 }
 
-static const char *find_home(char *const *environment)
-{
-    for (; environment && *environment; environment++) {
-        struct span variable = span_of(*environment);
-        if (*variable.start == 'H' && span_skip(&variable, "HOME="))
-            return variable.start;
-    }
-    return NULL;
-}
-
 void loader_set(struct loader *loader, struct section *section, enum key key, struct span value,
                 struct origin origin)
 {
@@ -43,7 +35,7 @@ void loader_set(struct loader *loader, struct section *section, enum key key, st
     struct target target = {settings, section ? &section->policy : &settings->general,
                             .home = NULL};
     if (!span_is_empty(value) && *value.start == '~')
-        target.home = find_home(loader->environment);
+        target.home = environment_value(loader->environment, "HOME");
     const char *fault = value_store(&target, key, value);
     if (fault) {
         value_complain(loader_problem(loader, origin.line), key, origin.source, value, fault);

@@ -3,6 +3,7 @@
 #define RETRYCAP_CONFIG_LOADER_H
 
 #include "keys.h"
+#include "lines.h"
 
 /* A bit for each key that is given, and one for `strict` being true. */
 typedef uint32_t key_set;
@@ -36,8 +37,8 @@ void loader_refuse_file(struct loader *loader, const char *cause);
 void loader_set(struct loader *loader, struct section *section, enum key key, struct span value,
                 struct origin origin);
 
-/* Reads the file at `descriptor`, which it closes, or else `snippet`. */
-void ini_read(struct loader *loader, int descriptor, const char *snippet);
+/* Sets all that the file gives. */
+void ini_read(struct loader *loader, struct lines lines);
 
 /* Fills in what was not given: `burst`, the keys of `strict`, and all that sections inherit. */
 void loader_resolve(struct loader *loader);

@@ -1,13 +1,6 @@
 #include "span.h"
 
-#include <string.h>
-
 enum { DIGITS_MAX = 12, QUOTED_MAX = 48 };
-
-struct span span_of(const char *string)
-{
-    return (struct span){string, string + strlen(string)};
-}
 
 /* Text that is copied from a web page has these for spaces. */
 static bool is_no_break_space(const char *two_bytes)
@@ -40,35 +33,11 @@ struct span span_unquote(struct span span)
     return span;
 }
 
-static bool is_one_of(char letter, const char *letters)
-{
-    while (*letters && *letters != letter)
-        letters++;
-    return *letters;
-}
-
-const char *span_find(struct span span, const char *letters)
-{
-    while (span.start < span.end && !is_one_of(*span.start, letters))
-        span.start++;
-    return span.start;
-}
-
-bool span_skip(struct span *span, const char *prefix)
-{
-    const char *at = span->start;
-    for (; *prefix; prefix++, at++)
-        if (at == span->end || lower_case(*at) != lower_case(*prefix))
-            return false;
-    span->start = at;
-    return true;
-}
-
 int span_among(struct span span, const char *words)
 {
     for (int place = 0; *words; place++) {
         const char *at = span.start;
-        for (; at<span.end && * words> ' ' && lower_case(*at) == *words; at++)
+        for (; at != span.end && *words > ' ' && lower_case(*at) == *words; at++)
             words++;
         if (at == span.end && *words <= ' ')
             return place;
@@ -87,14 +56,6 @@ bool span_take_number(struct span *span, uint64_t *number)
         *number = *number * 10 + (uint64_t)(*span->start - '0');
     }
     return digits > 0;
-}
-
-bool span_is_made_of(struct span span, const char *others)
-{
-    for (const char *at = span.start; at < span.end; at++)
-        if (!is_letter(*at) && !is_digit(*at) && !is_one_of(*at, others))
-            return false;
-    return true;
 }
 
 void text_add_quoted(struct text *text, struct span span)

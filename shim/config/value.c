@@ -9,7 +9,7 @@ static const char *const NOT_ACCEPTED = "";
 static bool means_its_word(const struct key_row *row, struct span value)
 {
     bool is_limit = row->worded != 0;
-    return row->words[0] &&
+    return row->words[0] && is_letter(*value.start) &&
            span_among(value, is_limit ? "off none unlimited" : "off none no false") >= 0;
 }
 
@@ -58,7 +58,7 @@ static const char *parse_duration(struct span value, uint64_t *ns)
 {
     value = span_trim(value);
     *ns = 0;
-    if (span_among(value, "0") == 0)
+    if (span_is(value, "0"))
         return NULL;
     do {
         uint64_t thousandths;
@@ -111,7 +111,7 @@ static const char *store_amount(const struct key_row *row, struct span value, vo
 
 static const char *store_choice(const struct key_row *row, struct span value, uint32_t *field)
 {
-    int place = span_among(span_among(value, "honour") ? value : span_of("honor"), row->words);
+    int place = span_among(span_is(value, "honour") ? span_of("honor") : value, row->words);
     if (place < 0)
         return NOT_ACCEPTED;
     *field = (uint32_t)place;
@@ -131,7 +131,7 @@ static const char *store_backoff(const struct key_row *row, struct span value,
                                  struct backoff *field)
 {
     struct backoff backoff = {0};
-    if (!means_its_word(row, value) && span_among(value, "0")) {
+    if (!means_its_word(row, value) && !span_is(value, "0")) {
         struct span cap = value;
         while (!span_skip(&cap, ".."))
             if (cap.start++ == cap.end)
@@ -193,7 +193,7 @@ static const char *store_statuses(const struct key_row *row, struct span list,
 
 static const char *store_name(const struct key_row *row, struct span value, char *field)
 {
-    if (span_among(value, row->words) == 0 || span_among(value, "off") == 0)
+    if (span_is(value, row->words) || span_is(value, "off"))
         value.start = value.end;
     else if (span_length(value) >= NAME_SIZE)
         return "is too long";
@@ -207,7 +207,7 @@ static const char *store_name(const struct key_row *row, struct span value, char
 static const char *store_log(struct target *target, struct span value)
 {
     enum log_target log = LOG_FILE;
-    if (span_among(value, "stderr") == 0)
+    if (span_is(value, "stderr"))
         log = LOG_STDERR;
     else if (means_its_word(&key_rows[KEY_LOG], value))
         log = LOG_OFF;
@@ -244,7 +244,7 @@ const char *value_store(struct target *target, enum key key, struct span value)
     case TYPE_NAME:
         return store_name(row, value, field);
     case TYPE_FOLDER:
-        if (span_among(value, row->words))
+        if (!span_is(value, row->words))
             return path_store(target, field, value);
         *(char *)field = '\0';
         return NULL;

@@ -205,6 +205,28 @@ static void sections_stop_at_their_limit(void **state)
     assert_refused(file, ":513: there are more destination sections than the limit of 256");
 }
 
+static void a_repeat_is_found_among_many_sections(void **state)
+{
+    (void)state;
+    static char file[16384];
+    int length = 0;
+    for (int i = 1; i < SECTIONS_MAX; i++)
+        length += sprintf(file + length, "[destination d%d]\nhost=d%d\n", i, i);
+    for (int i = 1; i < SECTIONS_MAX; i++) {
+        sprintf(file + length, "[destination D%d]\nhost=new\n", i);
+        assert_refused(file, ":511: there is already a destination");
+        sprintf(file + length, "[destination new]\nhost=D%d:80\n", i);
+        assert_refused(file, ":512: this section can never match");
+    }
+}
+
+static void the_home_folder_is_that_of_HOME_alone(void **state)
+{
+    (void)state;
+    read_valid("log = ~/a", VARIABLES("Home=/other", "HOME=/own"));
+    assert_string_equal(settings.log_path, "/own/a");
+}
+
 static void a_damaged_file_never_enforces_or_says_anything_unprintable(void **state)
 {
     (void)state;
@@ -242,6 +264,8 @@ int main(void)
         cmocka_unit_test(strict_works_per_section),
         cmocka_unit_test(what_caps_the_mode_of_a_section),
         cmocka_unit_test(sections_stop_at_their_limit),
+        cmocka_unit_test(a_repeat_is_found_among_many_sections),
+        cmocka_unit_test(the_home_folder_is_that_of_HOME_alone),
         cmocka_unit_test(a_damaged_file_never_enforces_or_says_anything_unprintable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
