@@ -9,7 +9,9 @@ POST='POST /orders HTTP/1.1|Host: shop|' # its head is still open
 BUSY='HTTP/1.1 503 Busy|Content-Length: 0||'
 
 # serve SCHEME STEP...: start_server, for http or https, with a certificate that clients trust.
+# Exports $SCHEME.
 serve() {
+    export SCHEME=$1
     if [[ $1 == https ]]; then
         start_server --tls "${@:2}"
         export SSL_CERT_FILE=$CERTIFICATE

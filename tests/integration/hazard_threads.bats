@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# Threads that share a connection on which a retry is held back or refused.
+
+load helpers
+load clients
+load hazard
+load http
+
+spares_the_next_connection() {
+    serve "$1" '429;Retry-After: 1' /other 200
+    unharmed threads descriptor-is-reused
+    assert_equal "$(request_field '"\(.connection) \(.target)"' | xargs)" "1 /orders 2 /other"
+}
+
+@test "a held retry neither writes to nor breaks the next connection on its descriptor" {
+    over_both spares_the_next_connection
+}
+
+@test "the cap stays on when a thread begins to read while another's retry is held" {
+    serve http '429;Retry-After: 1' 503
+    unharmed threads reader-meets-held-writer
+    assert_requests 3
+    assert_equal "$(log_field '."http.response.status_code" // .decision')" "429 503 503 refused"
+}
+
+takes_no_reply_for_another() {
+    serve "$1" '429;Retry-After: 1' 503 /other 200
+    unharmed threads reply-passes-held-writer
+    assert_requests 3
+    assert_equal "$(logged '."url.path" == "/other"')" 0
+}
+
+@test "after a reply is read during a held retry, the retry's failure is not blamed on its request" {
+    over_both takes_no_reply_for_another
+}
+
+is_cancelled() {
+    serve "$1" 503
+    unharmed burst=0 threads cancel-when-refused
+    assert_requests 1
+    assert_equal "$(logged '.decision == "refused"')" 1
+}
+
+@test "a refused write or read is still a cancellation point" {
+    over_both is_cancelled
+}
