@@ -3,6 +3,7 @@
 
 load helpers
 load clients
+load http
 
 @test "a handle's borrowed options are not read until its multi handle is driven" {
     start_server 503
@@ -44,4 +45,19 @@ load clients
 @test "an upload goes on after a reply that another thread has read" {
     run -0 capped "$PYTHON" "$SCRIPTS/bystander.py" early_reply_to_a_large_send
     assert_equal "$output" LAST
+}
+
+@test "a TLS renegotiation between a request and its reply is not a lost reply" {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=shop \
+        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem
+    cat key.pem certificate.pem >both.pem
+    for library in urllib aiohttp; do # on a socket, and on memory buffers
+        background "$PROGRAMS/renegotiator" both.pem order=1 >"$library"
+        wait_until test -s "$library"
+        run -0 --separate-stderr allowing 0 SSL_CERT_FILE=certificate.pem "${CLIENT[@]}" "$library" \
+            "https://127.0.0.1:$(<"$library")" 2
+        assert_results "2x 200"
+        assert_equal "$(tail -n+2 "$library" | xargs)" "2 1"
+        assert_equal "$(logged)" 0
+    done
 }
