@@ -71,6 +71,13 @@ load hazard
     unharmed loader constructor-waits
 }
 
+@test "a libcurl that is first called by a destructor in dlclose is capped when it is loaded again" {
+    start_server 503
+    unharmed loader libcurl-is-reloaded
+    assert_requests 3
+    assert_equal "$(logged '.layer == "client"')" 7
+}
+
 # The loader ignores LD_PRELOAD in a setuid program, so this one is linked to the shim. That loads
 # it just as a system-wide preload would.
 @test "a setuid program is left alone, and its caller's settings are not read" {

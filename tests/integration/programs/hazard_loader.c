@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 /* The library is beside this program, which has a RUNPATH of $ORIGIN. */
 static void runpath(void)
@@ -50,6 +51,33 @@ static void constructor_waits(void)
     CHECK(dlopen("libhazard_waiting.so", RTLD_NOW));
 }
 
+/* Mappings are placed from the top down, so the next one will be where that code was. */
+static void take_addresses_above(const void *code)
+{
+    void *page;
+    do {
+        page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        CHECK(page != MAP_FAILED);
+    } while ((uintptr_t)page > (uintptr_t)code);
+}
+
+/* The second time, the plug-in is where libcurl was, and libcurl is somewhere else. */
+static void libcurl_is_reloaded(void)
+{
+    void *plugin = dlopen("libhazard_parting.so", RTLD_NOW);
+    CHECK(plugin);
+    const void *old_code = dlsym(plugin, "curl_version");
+    CHECK(old_code && !dlclose(plugin));
+    take_addresses_above(old_code);
+
+    char url[32];
+    snprintf(url, sizeof url, "http://127.0.0.1:%d", ntohs(server.sin_port));
+    plugin = dlopen("libhazard_parting.so", RTLD_NOW);
+    CHECK(plugin);
+    ((void (*)(const char *, int))dlsym(plugin, "parting_fetch"))(url, ATTEMPTS);
+    CHECK(!dlclose(plugin));
+}
+
 static void report_secure(void)
 {
     printf("%lu\n", getauxval(AT_SECURE));
@@ -68,6 +96,7 @@ int main(int argc, char **argv)
         {"dlerror-stays-set", dlerror_stays_set},
         {"loader-is-stuck", loader_is_stuck},
         {"constructor-waits", constructor_waits},
+        {"libcurl-is-reloaded", libcurl_is_reloaded},
         {"report-secure", report_secure},
         {"nothing", nothing},
         {NULL, NULL},
