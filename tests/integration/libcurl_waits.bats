@@ -79,6 +79,21 @@ waited_ms() {
     assert_equal "$(waited_ms)" 0
 }
 
+@test "each handle is held to the time that it was told, not to another's for the same call" {
+    start_server '429;retry-after-ms: 100000' '429;retry-after-ms: 100' 200
+    run -0 allowing 5 "$PYTHON" "$SCRIPTS/two_handles.py" "$URL"
+    assert_equal "${lines[*]}" "100000 refused 100 200"
+    assert_requests 3
+    assert_reasons retry_after
+}
+
+@test "a handle is not held to the time that it was told for another call" {
+    start_server /soon '429;retry-after-ms: 500' 200 /late '429;Retry-After: 100'
+    run -0 allowing 5 owner=any "$FETCH" loop=poll url="$URL/soon" go url="$URL/late" go \
+        url="$URL/soon" go sleep=500 go
+    assert_equal "${lines[3]}" "0 200"
+}
+
 @test "retries that were held back leave one at a time, and none is refused for it" {
     start_server '429;Retry-After: 2;times=4' '200;delay=0.2'
     run -0 allowing 10 "$PROGRAMS/storm" "$URL" 4 2
