@@ -66,3 +66,20 @@ asyncio.run(main())' "$PORT"
     assert_between "$turns" 199 1000000
     assert_between "$sleeps" 0 60
 }
+
+# Of 60 refusals, the first 10 show that the loop is spinning, and so do 10 more after any stall.
+sleeps_though_woken() {
+    run -0 allowing 0 "$PYTHON" -S "$SCRIPTS/woken_loop.py" "$PORT" 61 "$1"
+    assert_equal "$(logged '.decision == "refused"')" 60
+    assert_between "$output" 25 1000
+}
+
+@test "asyncio's wake-up byte is not other work, when its connects are refused" {
+    dead_port
+    sleeps_though_woken 1
+}
+
+@test "nor are a few of them, when its requests are refused" {
+    start_server 503
+    sleeps_though_woken 3
+}
