@@ -105,3 +105,23 @@ load hazard
     assert_equal "$(<captured)" stock
     assert_contains "$output" '"event":"exit"'
 }
+
+# An open breaker's refusals of first attempts are folded together, whichever process of a run makes
+# them. More are killed than there are places for one kind of record, each given up after 10 s.
+@test "processes that are killed while writing folded records stop neither logging nor folding" {
+    start_server 503
+    # shellcheck disable=SC2016
+    run -0 --separate-stderr capped_run --breaker 1 --probe-interval 1h --log "$LOG" -- bash -c '
+        "$@" 12 >/dev/null
+        for _ in {1..16}; do
+            "$@" 2 .. >/dev/null
+            (($? == 137)) || exit 1
+        done
+        "$@" 20 && sleep 11 && "$@" 20' - "$PYTHON" -S "$SCRIPTS/killed_logging.py" "$PORT"
+    assert_equal "${#lines[@]}" 2
+    for pid in "${lines[@]}"; do
+        assert_equal "$(logged ".\"process.pid\" == $pid and .reason == \"breaker\"")" 20
+    done
+    assert_between "$(logged ".\"process.pid\" == ${lines[1]} and .count > 1")" 2 20
+    assert_requests 1
+}
