@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # A fleet whose Redis is well. Upper limits follow from the time that really passed.
 
-load helpers
-load fleet
-
-setup() {
-    common_setup
-    start_server 503
-    start_redis
-}
+load fleet_storms
 
 @test "four machines that storm for 5 s send about 65 retries, not 260" {
     start_fleet 4

@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # A fleet that loses Redis or a member. Falling back may add one token for each machine.
 
-load helpers
-load fleet
-
-setup() {
-    common_setup
-    start_server 503
-    start_redis
-}
+load fleet_storms
 
 # Two machines on 10 retries a second storm before, during and after an outage.
 storm_through() {
