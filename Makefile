@@ -39,7 +39,7 @@ SHIM_LDFLAGS := $(UNUSED_IMPORTS) -nostartfiles -shared -Wl,-z,now,-z,relro,-z,d
 # The shim and the command share everything but the hooks.
 COMMON := $(wildcard $(addsuffix /*.c,$(addprefix shim/,base config core log state http)))
 HOOKS := $(wildcard shim/hooks/*.c shim/hooks/*/*.c shim/host/*.c)
-COMMAND := $(wildcard tools/*.c tools/report/*.c tools/live/*.c tools/fleet/*.c)
+COMMAND := $(wildcard tools/*.c $(patsubst %,tools/%/*.c,check cli common fleet live report run))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 # Any tools/*/*.mk or tests/*/*.mk may add targets, and append to these. The Debian packages that

@@ -1,5 +1,5 @@
 /* The subcommands, in the order that help lists them. */
-#include "help.h"
+#include "cli/help.h"
 
 const struct command *const commands[] = {&run_command,    &check_command, &report_command,
                                           &status_command, &top_command,   &set_command,

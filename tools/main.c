@@ -1,6 +1,6 @@
 /* The retrycap command: finds the subcommand and hands it its parsed arguments. */
-#include "help.h"
-#include "options.h"
+#include "cli/help.h"
+#include "cli/options.h"
 #include "version.h"
 
 #include <errno.h>

@@ -1,5 +1,4 @@
-# What the command's larger parts share.
-COMMAND += $(wildcard tools/common/*.c)
+# What the subcommands share.
 COMMAND_LIBS += -l:libyajl_s.a -lm
 OWN_CPPFLAGS += -I$(BUILD)/generated
 

@@ -1,8 +1,8 @@
 /* The tables that both completion scripts read. */
 #include "../man/blocks.h"
 
-#include "../flags.h"
-#include "../help.h"
+#include "../cli/flags.h"
+#include "../cli/help.h"
 
 static void print_row(const char *const *fields, size_t count)
 {

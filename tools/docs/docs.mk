@@ -4,7 +4,7 @@ SETTINGS_PAGE := $(BUILD)/tools/docs/settings_page
 TEST_PROGRAMS += $(SETTINGS_PAGE)
 INSTALL_DATA += tools/examples/retrycap.ini:share/doc/retrycap/examples/retrycap.ini
 
-$(SETTINGS_PAGE): %: %.o $(BUILD)/tools/key_help.o $(BUILD)/common.a
+$(SETTINGS_PAGE): %: %.o $(BUILD)/tools/cli/keys.o $(BUILD)/common.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMON_LIBS) -o $@
 
 settings-page: $(SETTINGS_PAGE)

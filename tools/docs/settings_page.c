@@ -1,5 +1,5 @@
 /* Copies docs/settings.md from standard input, with its table of keys made anew from the code. */
-#include "../help.h"
+#include "../cli/help.h"
 
 #include <stdlib.h>
 #include <string.h>

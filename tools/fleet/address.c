@@ -1,6 +1,6 @@
 #include "address.h"
 
-#include "../url.h"
+#include "../common/url.h"
 #include "sys.h"
 
 #include <string.h>

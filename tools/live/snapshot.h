@@ -4,7 +4,7 @@
 #ifndef RETRYCAP_LIVE_SNAPSHOT_H
 #define RETRYCAP_LIVE_SNAPSHOT_H
 
-#include "../state_files.h"
+#include "../common/state_files.h"
 #include "fleet_link.h"
 
 enum { ESCAPED = 3 /* bytes that one foreign byte may become */, SHORT_ID_DIGITS = 8 };

@@ -1,8 +1,8 @@
 /* The parts of the manual pages that come from the tables of subcommands and settings. */
 #include "blocks.h"
 
-#include "../flags.h"
-#include "../help.h"
+#include "../cli/flags.h"
+#include "../cli/help.h"
 
 #include <ctype.h>
 #include <string.h>

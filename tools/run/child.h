@@ -1,8 +1,8 @@
 /* Runs a command so that whoever started us can hardly tell that we stand in between. It shares our
  * streams and process group, inherits signal dispositions and the mask as we got them, gets the
  * signals that are sent to us, and is killed if we are. */
-#ifndef RETRYCAP_CHILD_H
-#define RETRYCAP_CHILD_H
+#ifndef RETRYCAP_RUN_CHILD_H
+#define RETRYCAP_RUN_CHILD_H
 
 #include <signal.h>
 #include <sys/types.h>

@@ -1,6 +1,6 @@
 /* Finds libretrycap.so and puts it in LD_PRELOAD. */
-#ifndef RETRYCAP_PRELOAD_H
-#define RETRYCAP_PRELOAD_H
+#ifndef RETRYCAP_RUN_PRELOAD_H
+#define RETRYCAP_RUN_PRELOAD_H
 
 #include "settings.h"
 

@@ -1,4 +1,4 @@
-#include "run_environment.h"
+#include "environment.h"
 
 #include "clock.h"
 #include "state.h"

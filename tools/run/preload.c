@@ -1,6 +1,6 @@
 #include "preload.h"
 
-#include "command.h"
+#include "../command.h"
 #include "hash.h"
 #include "state.h"
 

@@ -1,9 +1,9 @@
 /* A subcommand's flags as people see them. Help, the manual page and the shells' completion are all
  * made from this list, so they cannot disagree. */
-#ifndef RETRYCAP_FLAGS_H
-#define RETRYCAP_FLAGS_H
+#ifndef RETRYCAP_CLI_FLAGS_H
+#define RETRYCAP_CLI_FLAGS_H
 
-#include "command.h"
+#include "../command.h"
 
 enum { FLAGS_MAX = COMMAND_OPTIONS_MAX + KEY_COUNT + 2 };
 

@@ -1,7 +1,7 @@
 /* The files in a state folder. A run holds a lock on its file for as long as it lives, so a file
  * whose lock is free was left by a run that was killed. */
-#ifndef RETRYCAP_STATE_FILES_H
-#define RETRYCAP_STATE_FILES_H
+#ifndef RETRYCAP_COMMON_STATE_FILES_H
+#define RETRYCAP_COMMON_STATE_FILES_H
 
 #include "state.h"
 

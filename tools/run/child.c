@@ -1,6 +1,6 @@
 #include "child.h"
 
-#include "command.h"
+#include "../command.h"
 
 #include <errno.h>
 #include <string.h>

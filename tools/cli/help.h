@@ -1,9 +1,9 @@
 /* Help, made from the subcommands' own data and the table of settings. Generators of reference
  * pages can read the same. */
-#ifndef RETRYCAP_HELP_H
-#define RETRYCAP_HELP_H
+#ifndef RETRYCAP_CLI_HELP_H
+#define RETRYCAP_CLI_HELP_H
 
-#include "command.h"
+#include "../command.h"
 
 #include <stdio.h>
 

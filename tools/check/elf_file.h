@@ -1,7 +1,7 @@
 /* The few facts about an executable that decide whether a preload reaches it. The file may be
  * anything at all: every offset in it is checked by reading. */
-#ifndef RETRYCAP_ELF_FILE_H
-#define RETRYCAP_ELF_FILE_H
+#ifndef RETRYCAP_CHECK_ELF_FILE_H
+#define RETRYCAP_CHECK_ELF_FILE_H
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
 #ifndef RETRYCAP_RUN_ENVIRONMENT_H
 #define RETRYCAP_RUN_ENVIRONMENT_H
 
-#include "command.h"
+#include "../command.h"
 
 /* Exports flags as variables, and paths in absolute form. False after saying why. */
 bool export_settings(const struct invocation *invocation, const struct settings *settings,

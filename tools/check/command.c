@@ -1,7 +1,7 @@
 /* `retrycap check`. What it prints is itself a settings file, with the rest in comments. */
-#include "command.h"
+#include "../command.h"
+#include "../common/url.h"
 #include "program.h"
-#include "url.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

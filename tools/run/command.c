@@ -1,10 +1,10 @@
 /* `retrycap run`: one budget for a process tree. */
+#include "../check/program.h"
+#include "../common/state_files.h"
 #include "child.h"
+#include "environment.h"
 #include "log.h"
 #include "preload.h"
-#include "program.h"
-#include "run_environment.h"
-#include "state_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

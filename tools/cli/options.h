@@ -1,8 +1,8 @@
 /* Parses a subcommand's arguments by the options that it declares. */
-#ifndef RETRYCAP_OPTIONS_H
-#define RETRYCAP_OPTIONS_H
+#ifndef RETRYCAP_CLI_OPTIONS_H
+#define RETRYCAP_CLI_OPTIONS_H
 
-#include "command.h"
+#include "../command.h"
 
 enum parsed { PARSED_WELL, PARSED_HELP, PARSED_BADLY /* and it has said why */ };
 

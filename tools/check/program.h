@@ -1,6 +1,6 @@
 /* What the shim will see of a program, judged from its file. The program is never run. */
-#ifndef RETRYCAP_PROGRAM_H
-#define RETRYCAP_PROGRAM_H
+#ifndef RETRYCAP_CHECK_PROGRAM_H
+#define RETRYCAP_CHECK_PROGRAM_H
 
 #include "elf_file.h"
 

@@ -1,6 +1,6 @@
 /* The destination that a URL names, read just as the shim reads it. */
-#ifndef RETRYCAP_URL_H
-#define RETRYCAP_URL_H
+#ifndef RETRYCAP_COMMON_URL_H
+#define RETRYCAP_COMMON_URL_H
 
 #include "base.h"
 
