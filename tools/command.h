@@ -3,6 +3,7 @@
 #ifndef RETRYCAP_COMMAND_H
 #define RETRYCAP_COMMAND_H
 
+#include "common/say.h"
 #include "config.h"
 
 enum { EXIT_USAGE = 2 /* bad usage or settings */, COMMAND_OPTIONS_MAX = 16, PROBLEM_SIZE = 4096 };
@@ -42,21 +43,23 @@ struct command {
 extern const struct command run_command, check_command, report_command, status_command, top_command,
     set_command, reset_command, fleet_command;
 
+/* All of those, in the order that help lists them. */
+extern const struct command *const commands[];
+extern const size_t command_count;
+
 /* Prints "retrycap: ", the message and a newline on standard error. Control characters and invalid
  * UTF-8 in it are escaped, so users' text can be passed as it is. */
-void command_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void command_error(const char *format, ...) FORMATS(1);
 
 /* The same, and then where to find help. Returns EXIT_USAGE. */
-int command_usage_error(const struct invocation *invocation, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+int command_usage_error(const struct invocation *invocation, const char *format, ...) FORMATS(2);
 
-/* The settings from the flags, the variables and the file, in static storage. NULL after printing
- * what is wrong: return EXIT_USAGE then. `provenance` is all zeros, or NULL.
- * For one value see config_set(), and for an INI snippet config_read(). */
+/* Settings in static storage, which the next call uses again. NULL after printing what is wrong:
+ * return EXIT_USAGE then. `provenance` is all zeros, or NULL. */
+struct settings *command_read_settings(struct config_input input, struct provenance *provenance);
+
+/* The same, from the flags, the variables and the file. */
 struct settings *command_settings(const struct invocation *invocation,
                                   struct provenance *provenance);
-
-/* A copy of `text` that is safe on a terminal. It lasts until the eighth call after this one. */
-const char *printable(const char *text);
 
 #endif

@@ -1,5 +1,5 @@
-/* The subcommands, in the order that help lists them. */
-#include "cli/help.h"
+/* The list of subcommands. It is apart from main(), so that the manual's generator can link it. */
+#include "command.h"
 
 const struct command *const commands[] = {&run_command,    &check_command, &report_command,
                                           &status_command, &top_command,   &set_command,

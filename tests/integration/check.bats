@@ -30,6 +30,12 @@ compile() {
     diff <(sed '1d; s/  *; .*//' first.ini) <(sed '1d; s/  *; .*//' second.ini)
 }
 
+@test "a path with a quote and a comment mark is printed so that it reads back" {
+    check --log '/tmp/a" #b' >first.ini
+    run -0 check --config first.ini
+    assert_contains "$output" "log = '/tmp/a\" #b'"
+}
+
 @test "--url shows the section and the policy that a URL gets" {
     settings 'breaker = 7' '[destination pay]' 'host = *.example.com:443' 'owner = app' \
         '[destination pg]' 'host = [::1]:5432'

@@ -98,3 +98,10 @@ retrycap: mixed:10: skipped a record whose "depth" is missing or not valid'
     run -2 "$RETRYCAP" report --html first "$LOG"
     cmp first "$LOG"
 }
+
+@test "a page and JSON cannot share standard output, and an empty file name is named" {
+    run -2 "$RETRYCAP" report --json --html - "$LOG"
+    assert_contains "$output" "both write to standard output"
+    run -2 "$RETRYCAP" report --replay "" "$LOG"
+    assert_contains "$output" "--replay needs a value"
+}

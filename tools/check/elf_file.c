@@ -1,5 +1,7 @@
 #include "elf_file.h"
 
+#include "../common/prefix.h"
+
 #include <link.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,11 +27,6 @@ static const char *read_name(int descriptor, uint64_t offset, char name[NAME_MAX
     ssize_t got = pread(descriptor, name, NAME_MAX_SIZE - 1, (off_t)offset);
     name[got > 0 ? got : 0] = '\0';
     return name;
-}
-
-static bool starts_with(const char *name, const char *start)
-{
-    return strncmp(name, start, strlen(start)) == 0;
 }
 
 static uint64_t offset_of_address(int descriptor, const file_header *header, uint64_t address)
@@ -65,12 +62,12 @@ static void read_dynamic(int descriptor, const file_header *header, uint64_t tab
         if (entry.d_tag != DT_NEEDED)
             continue;
         read_name(descriptor, names + entry.d_un.d_val, name);
-        facts->links_curl |= starts_with(name, "libcurl");
-        facts->links_ssl |= starts_with(name, "libssl.");
-        facts->links_other_tls |= starts_with(name, "libgnutls.") ||
-                                  starts_with(name, "libssl3.") ||
-                                  starts_with(name, "libmbedtls.") ||
-                                  starts_with(name, "libwolfssl.") || starts_with(name, "libnode.");
+        facts->links_curl |= after_prefix(name, "libcurl") != NULL;
+        facts->links_ssl |= after_prefix(name, "libssl.") != NULL;
+        facts->links_other_tls |=
+            after_prefix(name, "libgnutls.") || after_prefix(name, "libssl3.") ||
+            after_prefix(name, "libmbedtls.") || after_prefix(name, "libwolfssl.") ||
+            after_prefix(name, "libnode.");
     }
 }
 
@@ -84,7 +81,7 @@ static bool has_go_section(int descriptor, const file_header *header)
         if (!read_item(descriptor, header->e_shoff, i, &section, sizeof section))
             return false;
         read_name(descriptor, names.sh_offset + section.sh_name, name);
-        if (starts_with(name, ".go.") || starts_with(name, ".note.go.") ||
+        if (after_prefix(name, ".go.") || after_prefix(name, ".note.go.") ||
             strstr(name, ".gopclntab"))
             return true;
     }

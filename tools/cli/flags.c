@@ -1,7 +1,8 @@
 #include "flags.h"
 
-#include "help.h"
+#include "keys.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct command_option config_option = {"config", "FILE",
@@ -21,16 +22,12 @@ static void describe_setting(struct flag *flag, enum key key)
 {
     struct text name = text_in(flag->name, sizeof flag->name);
     struct text help = text_in(flag->help, sizeof flag->help);
+    bool has_choices = key != KEY_STRICT && strchr(config_key_words(key), ' ');
     config_add_name(&name, key, SOURCE_FLAG);
-    text_add(&help, key_helps[key].meaning);
-    text_add(&help, " (");
-    if (key != KEY_STRICT && strchr(config_key_words(key), ' ')) {
-        config_add_accepted(&help, key);
-        text_add(&help, "; ");
-    }
-    text_add(&help, "default: ");
-    help_add_default(&help, key);
-    text_add(&help, ")");
+    text_add(&help, say("%s (%s%sdefault: %s)", key_helps[key].meaning,
+                        has_choices ? key_accepted(key).text : "", has_choices ? "; " : "",
+                        key_default(key).text)
+                        .text);
     flag->placeholder = key_helps[key].placeholder;
     flag->key = key;
 }

@@ -1,5 +1,5 @@
-/* A subcommand's flags as people see them. Help, the manual page and the shells' completion are all
- * made from this list, so they cannot disagree. */
+/* A subcommand's flags. The parser, help, the manual page and the shells' completion are all made
+ * from this list, so they cannot disagree. */
 #ifndef RETRYCAP_CLI_FLAGS_H
 #define RETRYCAP_CLI_FLAGS_H
 

@@ -1,31 +1,11 @@
 #include "help.h"
 
+#include "../common/wrap.h"
 #include "flags.h"
 
 #include <string.h>
 
-enum { WIDTH = 80, OPTION_COLUMN = 28 };
-
-/* Goes on from `indent`, where the cursor is, and ends the line. */
-static void wrap(FILE *out, int indent, const char *words)
-{
-    int column = indent;
-    while (*words) {
-        int length = (int)strcspn(words, " \n");
-        if (column > indent && column + 1 + length > WIDTH) {
-            fprintf(out, "\n%*s", indent, "");
-            column = indent;
-        }
-        column += fprintf(out, "%s%.*s", column > indent ? " " : "", length, words);
-        words += length;
-        if (*words == '\n') {
-            fprintf(out, "\n%*s", indent, "");
-            column = indent;
-        }
-        words += *words != '\0';
-    }
-    fputc('\n', out);
-}
+enum { OPTION_COLUMN = 28 };
 
 static void print_flag(FILE *out, const struct flag *flag)
 {
@@ -35,13 +15,13 @@ static void print_flag(FILE *out, const struct flag *flag)
         column = 0;
     }
     fprintf(out, "%*s", OPTION_COLUMN - column, "");
-    wrap(out, OPTION_COLUMN, flag->help);
+    wrap(out, flag->help, OPTION_COLUMN, OPTION_COLUMN);
 }
 
 void help_command(FILE *out, const struct command *command)
 {
     fprintf(out, "Usage: retrycap %s %s\n\n", command->name, command->usage);
-    wrap(out, 0, command->description);
+    wrap(out, command->description, 0, 0);
     fputs("\nExample:\n", out);
     for (const char *line = command->example; *line;) {
         int length = (int)strcspn(line, "\n");
@@ -60,9 +40,10 @@ void help_command(FILE *out, const struct command *command)
         return;
 
     fputc('\n', out);
-    wrap(out, 0,
+    wrap(out,
          "Each setting is also a variable and a key in the file: --state-dir, RETRYCAP_STATE_DIR, "
-         "state_dir. A flag beats a variable, which beats the file. Durations take ms, s, m or h.");
+         "state_dir. A flag beats a variable, which beats the file. Durations take ms, s, m or h.",
+         0, 0);
 }
 
 void help_overview(FILE *out)
@@ -70,8 +51,10 @@ void help_overview(FILE *out)
     fputs("Usage: retrycap SUBCOMMAND [OPTIONS]\n\n"
           "Puts one retry budget on programs that you cannot change.\n\nSubcommands:\n",
           out);
-    for (size_t i = 0; i < command_count; i++)
-        wrap(out, fprintf(out, "  %-8s", commands[i]->name), commands[i]->summary);
+    for (size_t i = 0; i < command_count; i++) {
+        int column = fprintf(out, "  %-8s", commands[i]->name);
+        wrap(out, commands[i]->summary, column, column);
+    }
     fputs("\nExample:\n"
           "  retrycap run --retries-per-minute 2 -- curl --retry 6 http://localhost:8080/\n\n"
           "'retrycap SUBCOMMAND --help' says more; 'retrycap --version' gives the version.\n",

@@ -60,6 +60,11 @@ void json_integer(struct json_writer *writer, const char *key, int64_t value)
     yajl_gen_integer(after_key(writer, key), value);
 }
 
+void json_count(struct json_writer *writer, const char *key, uint64_t count)
+{
+    json_integer(writer, key, (int64_t)min_u64(count, INT64_MAX));
+}
+
 void json_boolean(struct json_writer *writer, const char *key, bool value)
 {
     yajl_gen_bool(after_key(writer, key), value);

@@ -15,6 +15,7 @@ void json_open(struct json_writer *writer, const char *key, enum json_type type)
 void json_close(struct json_writer *writer, enum json_type type);
 void json_string(struct json_writer *writer, const char *key, const char *value);
 void json_integer(struct json_writer *writer, const char *key, int64_t value);
+void json_count(struct json_writer *writer, const char *key, uint64_t count);
 void json_boolean(struct json_writer *writer, const char *key, bool value);
 
 /* To three decimals; null if it is not finite. */

@@ -1,5 +1,9 @@
 #include "state_files.h"
 
+#include "prefix.h"
+#include "say.h"
+#include "sys.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,21 +22,16 @@ static int open_to_lock(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
-static const char *after(const char *prefix, const char *name)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
-}
-
 /* Strict, because `state_dir` may hold other things, such as a run-tests.sh. */
 static int is_run(const struct dirent *entry)
 {
-    const char *id = after(STATE_RUN_PREFIX, entry->d_name);
+    const char *id = after_prefix(entry->d_name, STATE_RUN_PREFIX);
     return id && strspn(id, "0123456789abcdef") == RUN_ID_DIGITS && !id[RUN_ID_DIGITS];
 }
 
 static int is_state(const struct dirent *entry)
 {
-    const char *name = after(STATE_BUDGET_PREFIX, entry->d_name);
+    const char *name = after_prefix(entry->d_name, STATE_BUDGET_PREFIX);
     return is_run(entry) || (name && *name && strlen(name) < NAME_SIZE);
 }
 
@@ -80,11 +78,10 @@ void state_files_sweep(const char *folder)
     if (!directory)
         return;
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        char path[STATE_PATH_SIZE + sizeof entry->d_name];
-        snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
-        int held = is_run(entry) ? hold_if_abandoned(path) : -1;
+        struct phrase path = say("%s/%s", folder, entry->d_name);
+        int held = is_run(entry) ? hold_if_abandoned(path.text) : -1;
         if (held >= 0) {
-            unlink(path);
+            unlink(path.text);
             close(held);
         }
     }
@@ -113,10 +110,8 @@ bool run_file_create(struct run_file *file, const char *folder, struct text *pro
     state_files_sweep(folder);
     size_t length = problem->length;
     for (int try = 0; try < CREATE_TRIES; try++) {
-        uint64_t id;
+        uint64_t id = sys_random();
         problem->bytes[problem->length = length] = '\0';
-        if (getrandom(&id, sizeof id, 0) != sizeof id)
-            break;
         snprintf(file->path, sizeof file->path, "%s/" STATE_RUN_PREFIX "%016" PRIx64, folder, id);
         file->state = state_open_or_create(file->path, problem);
         if (file->state && claim(file)) {
@@ -126,10 +121,8 @@ bool run_file_create(struct run_file *file, const char *folder, struct text *pro
         if (file->state)
             state_close(file->state);
     }
-    if (problem->length == length) {
-        text_add(problem, "cannot create and lock a file for the run: ");
-        text_add(problem, strerror(errno));
-    }
+    if (problem->length == length)
+        say_problem(problem, "cannot create and lock a file for the run: %s", strerror(errno));
     return false;
 }
 

@@ -2,7 +2,8 @@
 #include "../man/blocks.h"
 
 #include "../cli/flags.h"
-#include "../cli/help.h"
+
+#include <stdio.h>
 
 static void print_row(const char *const *fields, size_t count)
 {

@@ -1,6 +1,7 @@
 /* Copies docs/settings.md from standard input, with its table of keys made anew from the code. */
-#include "../cli/help.h"
+#include "../cli/keys.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,15 +9,11 @@
 
 static void print_row(enum key key)
 {
-    char initial_bytes[NAME_SIZE], accepted_bytes[256];
-    struct text initial = text_in(initial_bytes, sizeof initial_bytes);
-    struct text accepted = text_in(accepted_bytes, sizeof accepted_bytes);
-    help_add_default(&initial, key);
-    config_add_accepted(&accepted, key);
-    const char *quote = strchr(initial.bytes, ' ') ? "" : "`";
+    struct phrase initial = key_default(key);
+    const char *quote = strchr(initial.text, ' ') ? "" : "`";
     printf("| `%s`%s | %s%s%s | %s | %s |\n", config_key_name(key),
-           config_key_is_general(key) ? " (general)" : "", quote, initial.bytes, quote,
-           accepted.bytes, key_helps[key].meaning);
+           config_key_is_general(key) ? " (general)" : "", quote, initial.text, quote,
+           key_accepted(key).text, key_helps[key].meaning);
 }
 
 int main(void)

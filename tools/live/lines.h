@@ -3,37 +3,33 @@
 #ifndef RETRYCAP_LIVE_LINES_H
 #define RETRYCAP_LIVE_LINES_H
 
+#include "../common/say.h"
 #include "traffic.h"
 
-enum { LINE_SIZE = 1024, FIGURE_WIDTH = 8, FIGURES_WIDTH = COUNTER_COUNT * FIGURE_WIDTH };
-
-struct line {
-    char text[LINE_SIZE];
-};
+enum { NOTES_MAX = 3, FIGURE_WIDTH = 8, FIGURES_WIDTH = COUNTER_COUNT * FIGURE_WIDTH };
 
 extern const char *const counter_titles[COUNTER_COUNT];
 
 /* At most five columns: "0.5", "9999", "12.3k", "456M". */
-struct line line_number(double number);
+struct phrase line_number(double number);
 
 /* A row of a table: the label, padded to `width` or cut in its middle, then the five counters. */
-struct line line_titles(const char *label, int width);
-struct line line_figures(const char *label, int width, const struct traffic *traffic,
-                         enum figure figure);
+struct phrase line_titles(const char *label, int width);
+struct phrase line_figures(const char *label, int width, const struct traffic *traffic,
+                           enum figure figure);
 
 /* "enforce, 12.5 of 60 tokens, 60 a minute". */
-struct line line_terms(const struct budget_view *budget);
+struct phrase line_terms(const struct budget_view *budget);
 
-/* The link, the members and the fleet's bucket; and its last error, if that still matters. Each is
- * "" where there is nothing to say. */
-struct line line_fleet(const struct budget_view *budget);
-struct line line_fleet_error(const struct budget_view *budget);
+/* Whichever there is to tell of: the fleet, its last error, and open breakers, lost records and the
+ * like. Returns how many lines. */
+size_t line_notes(const struct budget_view *budget, struct phrase notes[NOTES_MAX]);
 
-/* Open breakers, lost records and the like; or "". */
-struct line line_warnings(const struct budget_view *budget);
+/* "per minute, over 2.0 s". */
+struct phrase line_rates(uint64_t measured_ns);
 
-struct line line_run(const struct run_view *run);
-struct line line_destination(const struct destination_view *destination);
-struct line line_breaker(const struct destination_view *destination);
+struct phrase line_run(const struct run_view *run);
+struct phrase line_destination(const struct destination_view *destination);
+struct phrase line_breaker(const struct destination_view *destination);
 
 #endif

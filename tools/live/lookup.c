@@ -1,5 +1,8 @@
 #include "lookup.h"
 
+#include "../cli/keys.h"
+#include "../common/prefix.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,19 +41,17 @@ struct snapshot *lookup_snapshot(const struct scope *scope)
 
 static bool names_run(const char *name, const struct run_view *run)
 {
-    char pid[16];
-    snprintf(pid, sizeof pid, "%u", run->pid);
-    if (strcmp(name, pid) == 0)
+    if (strcmp(name, say("%u", run->pid).text) == 0)
         return true;
-    if (strncmp(name, STATE_RUN_PREFIX, strlen(STATE_RUN_PREFIX)) == 0)
+    if (after_prefix(name, STATE_RUN_PREFIX))
         name += strlen(STATE_RUN_PREFIX);
-    return strlen(name) >= ID_DIGITS_MIN && strncmp(run->id, name, strlen(name)) == 0;
+    return strlen(name) >= ID_DIGITS_MIN && after_prefix(run->id, name);
 }
 
 static void list_known(const struct scope *scope, const struct snapshot *snapshot)
 {
     if (!snapshot->budget_count && !snapshot->run_count) {
-        fprintf(stderr, "There are no budgets in %s.\n", printable(scope->folder));
+        fprintf(stderr, "There are no budgets in %s.\n", printable(scope->folder).text);
         return;
     }
     fputs("Known budgets:\n", stderr);
@@ -105,17 +106,15 @@ bool lookup_interval(const struct invocation *invocation, const char *value, uin
                      uint64_t *interval_ns)
 {
     /* max_wait takes any duration, so it lends its parser. */
-    static struct settings scratch;
-    char bytes[PROBLEM_SIZE];
-    struct text text = text_in(bytes, sizeof bytes);
-    bool parsed = config_set(&scratch, KEY_MAX_WAIT, value ? value : "1s", &text);
-    *interval_ns = scratch.general.max_wait_ns;
-    if (parsed && *interval_ns >= least_ns && *interval_ns <= HOUR_NS)
+    const struct settings *parsed = key_try(KEY_MAX_WAIT, value ? value : "1s");
+    *interval_ns = parsed ? parsed->general.max_wait_ns : NEVER;
+    if (*interval_ns >= least_ns && *interval_ns <= HOUR_NS)
         return true;
-    text = text_in(bytes, sizeof bytes);
+    struct phrase least;
+    struct text text = text_of(&least);
     text_add_duration(&text, least_ns);
     command_usage_error(invocation,
                         "--interval: \"%s\" is not a duration from %s to 1 h, such as 500ms or 5s",
-                        value, bytes);
+                        value, least.text);
     return false;
 }

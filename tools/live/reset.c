@@ -31,7 +31,7 @@ static int change(struct budget *budget, const struct budget_view *view,
             fill(&budget->sections[slot].bucket);
     close_breakers(budget);
     if (view->open_breakers)
-        printf("Closed %zu breaker%s.\n", view->open_breakers, view->open_breakers == 1 ? "" : "s");
+        printf("Closed %zu breaker%s.\n", view->open_breakers, plural(view->open_breakers));
 
     char bytes[PROBLEM_SIZE];
     struct text problem = text_in(bytes, sizeof bytes);

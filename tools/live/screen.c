@@ -45,27 +45,23 @@ static void put_titles(struct canvas *canvas, const char *label, int column)
 static void put_heading(struct canvas *canvas, const struct screen *screen,
                         const struct snapshot *snapshot)
 {
-    char figures[NAME_SIZE] = "totals", heading[LINE_SIZE];
     int column = screen->order.column;
-    if (screen->order.figure == FIGURE_RATES)
-        snprintf(figures, sizeof figures, "per minute, over %.5s s",
-                 line_number((double)snapshot->measured_ns / SECOND_NS).text);
     const char *sorted_by = column == BY_NAME ? "name" : "trouble";
-    snprintf(heading, sizeof heading, "retrycap: %zu budget%s, %s, by %s%s%s",
-             snapshot->budget_count, snapshot->budget_count == 1 ? "" : "s", figures,
-             column < COUNTER_COUNT ? counter_titles[column] : sorted_by,
-             screen->order.reversed ? " reversed" : "", screen->paused ? ", PAUSED" : "");
-    put(canvas, A_BOLD, heading);
+    struct phrase heading = say(
+        "retrycap: %zu budget%s, %s, by %s%s%s", snapshot->budget_count,
+        plural(snapshot->budget_count),
+        screen->order.figure == FIGURE_RATES ? line_rates(snapshot->measured_ns).text : "totals",
+        column < COUNTER_COUNT ? counter_titles[column] : sorted_by,
+        screen->order.reversed ? " reversed" : "", screen->paused ? ", PAUSED" : "");
+    put(canvas, A_BOLD, heading.text);
 }
 
-static struct line budget_label(const struct canvas *canvas, const char *mark, const char *title,
-                                const char *mode, const char *tokens)
+static struct phrase budget_label(const struct canvas *canvas, const char *mark, const char *title,
+                                  const char *mode, const char *tokens)
 {
     int width = canvas->width - FIGURES_WIDTH - MODE_WIDTH - TOKENS_WIDTH - 2;
-    struct line line;
-    snprintf(line.text, sizeof line.text, "%s%-*.*s %-*s%*s", mark, width, width, title, MODE_WIDTH,
-             mode, TOKENS_WIDTH, tokens);
-    return line;
+    return say("%s%-*.*s %-*s%*s", mark, width, width, title, MODE_WIDTH, mode, TOKENS_WIDTH,
+               tokens);
 }
 
 static void put_budgets(struct canvas *canvas, const struct screen *screen,
@@ -73,21 +69,20 @@ static void put_budgets(struct canvas *canvas, const struct screen *screen,
 {
     size_t rows = (size_t)LINES / 5, first = selected / rows * rows;
     size_t end = min_u64(first + rows, snapshot->budget_count);
-    char title[NAME_SIZE] = "BUDGET";
+    struct phrase title = say("BUDGET");
     if (snapshot->budget_count > rows)
-        snprintf(title, sizeof title, "BUDGET %zu-%zu", first + 1, end);
-    put_titles(canvas, budget_label(canvas, " ", title, "MODE", "TOKENS").text,
+        say_more(&title, " %zu-%zu", first + 1, end);
+    put_titles(canvas, budget_label(canvas, " ", title.text, "MODE", "TOKENS").text,
                screen->order.column);
     for (size_t i = first; i < end; i++) {
         const struct budget_view *budget = &snapshot->budgets[i];
         uint64_t whole = budget->tokens_milli / TOKEN;
-        char tokens[TOKENS_WIDTH];
-        snprintf(tokens, sizeof tokens, "%.5s/%.5s", line_number((double)whole).text,
-                 line_number((double)budget->terms.burst_milli / TOKEN).text);
-        struct line label = budget_label(canvas, i == selected ? ">" : " ", budget->title,
-                                         mode_words[budget->mode], tokens);
-        struct line row = line_figures(label.text, canvas->width - FIGURES_WIDTH, &budget->traffic,
-                                       screen->order.figure);
+        struct phrase tokens = say("%s/%s", line_number((double)whole).text,
+                                   line_number((double)budget->terms.burst_milli / TOKEN).text);
+        struct phrase label = budget_label(canvas, i == selected ? ">" : " ", budget->title,
+                                           mode_words[budget->mode], tokens.text);
+        struct phrase row = line_figures(label.text, canvas->width - FIGURES_WIDTH,
+                                         &budget->traffic, screen->order.figure);
         put(canvas, i == selected ? A_BOLD : A_NORMAL, row.text);
     }
 }
@@ -101,18 +96,13 @@ static void put_details(struct canvas *canvas, const struct snapshot *snapshot,
     for (size_t i = 0; i < snapshot->run_count; i++)
         if (run_draws_on(&snapshot->runs[i], budget) && !runs++)
             first = &snapshot->runs[i];
-    if (runs == 1) {
+    if (runs == 1)
         put(canvas, A_NORMAL, line_run(first).text);
-    } else if (runs) {
-        char summary[LINE_SIZE];
-        snprintf(summary, sizeof summary, "%zu runs; 'retrycap status' lists them", runs);
-        put(canvas, A_NORMAL, summary);
-    }
-    const struct line notes[] = {line_fleet(budget), line_fleet_error(budget),
-                                 line_warnings(budget)};
-    for (size_t i = 0; i < COUNT_OF(notes); i++)
-        if (notes[i].text[0])
-            put(canvas, A_NORMAL, notes[i].text);
+    else if (runs)
+        put(canvas, A_NORMAL, say("%zu runs; 'retrycap status' lists them", runs).text);
+    struct phrase notes[NOTES_MAX];
+    for (size_t i = 0, count = line_notes(budget, notes); i < count; i++)
+        put(canvas, A_NORMAL, notes[i].text);
 }
 
 /* One column for each interval, the newest on the right, scaled to the peak in view. */
@@ -146,16 +136,16 @@ static void put_destinations(struct canvas *canvas, struct screen *screen,
     size_t count = budget->destination_count;
     screen->page = min_u64(screen->page, excess(count, 1) / rows);
     size_t first = screen->page * rows, end = min_u64(first + rows, count);
-    char label[2 * LINE_SIZE] = " DESTINATION";
+    struct phrase label = say(" DESTINATION");
     if (count > rows)
-        snprintf(label, sizeof label, " DESTINATION %zu-%zu of %zu", first + 1, end, count);
-    put_titles(canvas, label, screen->order.column);
+        say_more(&label, " %zu-%zu of %zu", first + 1, end, count);
+    put_titles(canvas, label.text, screen->order.column);
     for (size_t i = first; i < end; i++) {
         const struct destination_view *destination = &budget->destinations[i];
-        snprintf(label, sizeof label, " %s%s", line_destination(destination).text,
-                 destination->breaker_open ? " OPEN" : "");
-        struct line row = line_figures(label, canvas->width - FIGURES_WIDTH, &destination->traffic,
-                                       screen->order.figure);
+        label = say(" %s%s", line_destination(destination).text,
+                    destination->breaker_open ? " OPEN" : "");
+        struct phrase row = line_figures(label.text, canvas->width - FIGURES_WIDTH,
+                                         &destination->traffic, screen->order.figure);
         put(canvas, destination->breaker_open ? A_BOLD : A_NORMAL, row.text);
     }
 }
@@ -182,11 +172,10 @@ static void put_footer(const struct canvas *body, const struct snapshot *snapsho
 {
     struct canvas canvas = {.row = body->end, .end = LINES, .width = body->width};
     if (snapshot->problem_count) {
-        char note[LINE_SIZE];
         const char *name = strrchr(snapshot->problems[0], '/');
-        snprintf(note, sizeof note, "%zu skipped: %s", snapshot->problem_count,
-                 name ? name + 1 : snapshot->problems[0]);
-        put(&canvas, A_BOLD, note);
+        struct phrase note = say("%zu skipped: %s", snapshot->problem_count,
+                                 name ? name + 1 : snapshot->problems[0]);
+        put(&canvas, A_BOLD, note.text);
     }
     put(&canvas, A_REVERSE,
         "q quit  up/down budget  s sort  r reverse  t totals  p pause  PgUp/PgDn");
@@ -208,7 +197,7 @@ void screen_draw(struct screen *screen, const struct history *history)
     if (snapshot->budget_count)
         put_body(&canvas, screen, history);
     else
-        mvprintw(2, 0, "Waiting for a budget in %s", printable(screen->folder));
+        mvprintw(2, 0, "Waiting for a budget in %s", printable(screen->folder).text);
     put_footer(&canvas, snapshot);
     refresh();
 }

@@ -1,8 +1,8 @@
 #include "snapshot.h"
 
+#include "../cli/keys.h"
 #include "../common/fatal.h"
 #include "clock.h"
-#include "config.h"
 #include "traffic.h"
 
 #include <errno.h>
@@ -163,11 +163,8 @@ static void add_state(struct snapshot *snapshot, const struct scope *scope,
 
 static bool has_valid_name(const struct state_file *file, struct text *problem)
 {
-    static struct settings scratch;
-    char bytes[1];
-    struct text unheard = text_in(bytes, sizeof bytes);
-    if (file->is_run || (config_set(&scratch, KEY_BUDGET, file->name, &unheard) &&
-                         strcmp(scratch.budget, file->name) == 0))
+    const struct settings *named = key_try(KEY_BUDGET, file->name);
+    if (file->is_run || (named && strcmp(named->budget, file->name) == 0))
         return true;
     text_add_foreign(problem, file->path, sizeof file->path);
     text_add(problem, ": no budget can have this name");

@@ -77,7 +77,7 @@ static int status_main(const struct invocation *invocation)
     else
         printf("No budgets in %s.\nA program shows here under 'retrycap run', or with "
                "'budget = NAME'.\n",
-               printable(scope.folder));
+               printable(scope.folder).text);
     snapshot_free(snapshot);
     return EXIT_SUCCESS;
 }

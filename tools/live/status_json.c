@@ -4,11 +4,6 @@
 
 enum { STATUS_VERSION = 1 };
 
-static void write_count(struct json_writer *json, const char *key, uint64_t count)
-{
-    json_integer(json, key, (int64_t)min_u64(count, INT64_MAX));
-}
-
 static void write_seconds(struct json_writer *json, const char *key, uint64_t duration_ns)
 {
     json_decimal(json, key, (double)duration_ns / SECOND_NS);
@@ -19,7 +14,7 @@ static void write_traffic(struct json_writer *json, const struct snapshot *snaps
 {
     json_open(json, "totals", JSON_OBJECT);
     for (enum counter counter = first; counter < COUNTER_COUNT; counter++)
-        write_count(json, counter_words[counter], traffic->totals[counter]);
+        json_count(json, counter_words[counter], traffic->totals[counter]);
     json_close(json, JSON_OBJECT);
     if (!snapshot->measured_ns)
         return;
@@ -96,9 +91,9 @@ static void write_budget(struct json_writer *json, const struct snapshot *snapsh
     write_bucket(json, budget->tokens_milli, budget->terms);
     if (budget->has_fleet)
         write_fleet(json, budget);
-    write_count(json, "open_breakers", budget->open_breakers);
-    write_count(json, "lost_records", budget->lost_records);
-    write_count(json, "unwatched", budget->unwatched);
+    json_count(json, "open_breakers", budget->open_breakers);
+    json_count(json, "lost_records", budget->lost_records);
+    json_count(json, "unwatched", budget->unwatched);
     write_traffic(json, snapshot, &budget->traffic, COUNTER_FIRST_ATTEMPTS);
 
     json_open(json, "runs", JSON_ARRAY);

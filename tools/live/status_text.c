@@ -12,7 +12,7 @@ static void print_destinations(const struct budget_view *budget, size_t count, i
 {
     for (size_t i = 0; i < count; i++) {
         const struct destination_view *destination = &budget->destinations[i];
-        struct line label = line_destination(destination);
+        struct phrase label = line_destination(destination);
         printf("    %s\n", line_figures(label.text, width - 2, &destination->traffic, figure).text);
     }
     if (count < budget->destination_count)
@@ -28,10 +28,9 @@ static void print_traffic(const struct budget_view *budget, uint64_t measured_ns
 
     printf("  %s\n", line_titles("", width).text);
     if (measured_ns) {
-        char label[LABEL_WIDTH_MIN];
-        snprintf(label, sizeof label, "per minute, over %.5s s",
-                 line_number((double)measured_ns / SECOND_NS).text);
-        printf("  %s\n", line_figures(label, width, &budget->traffic, FIGURE_RATES).text);
+        printf(
+            "  %s\n",
+            line_figures(line_rates(measured_ns).text, width, &budget->traffic, FIGURE_RATES).text);
         print_destinations(budget, count, width, FIGURE_RATES);
     }
     printf("  %s\n", line_figures("in all", width, &budget->traffic, FIGURE_TOTALS).text);
@@ -45,11 +44,9 @@ static void print_budget(const struct snapshot *snapshot, const struct budget_vi
     for (size_t i = 0; i < snapshot->run_count; i++)
         if (run_draws_on(&snapshot->runs[i], budget))
             printf("  %s\n", line_run(&snapshot->runs[i]).text);
-    const struct line notes[] = {line_fleet(budget), line_fleet_error(budget),
-                                 line_warnings(budget)};
-    for (size_t i = 0; i < COUNT_OF(notes); i++)
-        if (notes[i].text[0])
-            printf("  %s\n", notes[i].text);
+    struct phrase notes[NOTES_MAX];
+    for (size_t i = 0, count = line_notes(budget, notes); i < count; i++)
+        printf("  %s\n", notes[i].text);
     for (size_t i = 0; i < budget->destination_count; i++)
         if (budget->destinations[i].breaker_open)
             printf("  %s\n", line_breaker(&budget->destinations[i]).text);

@@ -2,9 +2,10 @@
 #include "blocks.h"
 
 #include "../cli/flags.h"
-#include "../cli/help.h"
+#include "../cli/keys.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Left bare, these are commands or turn into typographic marks that cannot be pasted. */
@@ -120,19 +121,12 @@ void roff_setting_flags(void)
 
 static void print_key(enum key key)
 {
-    char variable_bytes[NAME_SIZE], initial_bytes[NAME_SIZE], accepted_bytes[256];
-    struct text variable = text_in(variable_bytes, sizeof variable_bytes);
-    struct text initial = text_in(initial_bytes, sizeof initial_bytes);
-    struct text accepted = text_in(accepted_bytes, sizeof accepted_bytes);
-    config_add_name(&variable, key, SOURCE_VARIABLE);
-    help_add_default(&initial, key);
-    config_add_accepted(&accepted, key);
-
     print_between(".TP\n\\fB", config_key_name(key), "\\fR");
-    print_between(" (", variable.bytes, config_key_is_general(key) ? "; general)" : ")");
+    print_between(" (", key_spelling(key, SOURCE_VARIABLE).text,
+                  config_key_is_general(key) ? "; general)" : ")");
     print_sentence(key_helps[key].meaning);
-    print_between("\n.br\nValues: ", accepted.bytes, ".");
-    print_between("\n.br\nDefault: ", initial.bytes, ".");
+    print_between("\n.br\nValues: ", key_accepted(key).text, ".");
+    print_between("\n.br\nDefault: ", key_default(key).text, ".");
 }
 
 void roff_keys(void)

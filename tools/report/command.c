@@ -24,18 +24,6 @@ static const struct command_option options[] = {
     [OPTION_END] = {NULL, NULL, NULL},
 };
 
-/* Neither the variables nor /etc/retrycap.ini count: a log reads the same on any machine. */
-static bool read_settings(struct settings *settings, struct config_input input)
-{
-    char buffer[PROBLEM_SIZE];
-    struct text problems = text_in(buffer, sizeof buffer);
-    if (config_read(settings, &input, NULL, &problems))
-        return true;
-    for (char *rest = buffer, *line; (line = strtok_r(rest, "\n", &rest));)
-        command_error("%s", line);
-    return false;
-}
-
 /* `report --html *.jsonl` would otherwise write the page over the first log. */
 static bool holds_a_log(const char *path)
 {
@@ -78,9 +66,11 @@ static bool write_report(const struct report *report, const char *const *given)
 
 static bool make_report(struct report *report, const struct invocation *invocation)
 {
-    static struct settings settings;
+    /* Neither the variables nor /etc/retrycap.ini count: a log reads the same on any machine. */
     const char *path = invocation->options[OPTION_REPLAY];
-    if (path && !read_settings(&settings, (struct config_input){.path = path}))
+    struct settings *settings =
+        path ? command_read_settings((struct config_input){.path = path}, NULL) : NULL;
+    if (path && !settings)
         return false;
     bool named = invocation->operand_count > 0;
     if (!input_read(report, named ? invocation->operands : (char *[]){"-"},
@@ -89,10 +79,13 @@ static bool make_report(struct report *report, const struct invocation *invocati
     survey(report);
     follow_runs(report);
     suggest(report);
-    if (!path && !read_settings(&settings, (struct config_input){.snippet = report->snippet}))
+    if (path)
+        report->replayed_path = printable(path);
+    else
+        settings = command_read_settings((struct config_input){.snippet = report->snippet}, NULL);
+    if (!settings)
         return false;
-    report->replayed_path = path ? printable(path) : NULL;
-    replay(report, &settings);
+    replay(report, settings);
     return write_report(report, invocation->options);
 }
 
@@ -108,6 +101,8 @@ static int report_main(const struct invocation *invocation)
     if (given[OPTION_HTML] && holds_a_log(given[OPTION_HTML]))
         return command_usage_error(invocation, "%s is a log; --html takes the page to write",
                                    given[OPTION_HTML]);
+    if (given[OPTION_JSON] && given[OPTION_HTML] && !strcmp(given[OPTION_HTML], "-"))
+        return command_usage_error(invocation, "--json and --html - both write to standard output");
     if (!invocation->operand_count && isatty(STDIN_FILENO))
         return command_usage_error(invocation, "name a log, or pipe one in");
 

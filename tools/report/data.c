@@ -4,18 +4,13 @@
 
 #include <inttypes.h>
 
-static void write_count(struct json_writer *json, const char *key, uint64_t count)
-{
-    json_integer(json, key, (int64_t)count);
-}
-
 static void write_spread(struct json_writer *json, const char *key, const struct spread *spread)
 {
     json_open(json, key, JSON_OBJECT);
     json_decimal(json, "mean", spread->mean);
-    write_count(json, "p50", spread->p50);
-    write_count(json, "p95", spread->p95);
-    write_count(json, "max", spread->max);
+    json_count(json, "p50", spread->p50);
+    json_count(json, "p95", spread->p95);
+    json_count(json, "max", spread->max);
     json_close(json, JSON_OBJECT);
 }
 
@@ -29,9 +24,9 @@ static void write_figures(struct json_writer *json, const struct figures *figure
     json_integer(json, "retries_refused", figures->retries_refused);
     json_integer(json, "would_refuse", figures->would_refuse);
     json_decimal(json, "amplification", amplification(figures, figures->retries_sent));
-    write_count(json, "p50_depth", figures->depth.p50);
-    write_count(json, "p95_depth", figures->depth.p95);
-    write_count(json, "max_depth", figures->depth.max);
+    json_count(json, "p50_depth", figures->depth.p50);
+    json_count(json, "p95_depth", figures->depth.p95);
+    json_count(json, "max_depth", figures->depth.max);
     json_decimal(json, "failed_ms", figures->failed_ms);
     json_decimal(json, "waiting_ms", figures->waiting_ms);
     json_decimal(json, "held_ms", figures->held_ms);
@@ -66,7 +61,7 @@ static void write_rows(struct json_writer *json, const struct report *report, st
     }
     json_close(json, JSON_ARRAY);
     if (!programs)
-        write_count(json, "destinations_not_listed", sorter_count(rows) - listed);
+        json_count(json, "destinations_not_listed", sorter_count(rows) - listed);
 }
 
 static void write_story(struct json_writer *json, const struct story *story)
@@ -83,8 +78,8 @@ static void write_story(struct json_writer *json, const struct story *story)
     json_string(json, "cause", say_cause(story->cause).text);
     json_string(json, "began", say_time(story->began_ns, TIME_RFC_3339).text);
     json_string(json, "ended", say_time(story->ended_ns, TIME_RFC_3339).text);
-    write_count(json, "step", story->step);
-    write_count(json, "depth", event->attempt.depth);
+    json_count(json, "step", story->step);
+    json_count(json, "depth", event->attempt.depth);
     json_integer(json, "given_up", story->figures.given_up);
     json_integer(json, "retries_sent", story->figures.retries_sent);
     json_integer(json, "retries_refused", story->figures.retries_refused);
@@ -94,8 +89,8 @@ static void write_story(struct json_writer *json, const struct story *story)
         json_open(json, NULL, JSON_OBJECT);
         json_string(json, "layer", layer_words[branch->layer]);
         json_string(json, "name", branch->name);
-        write_count(json, "retries", branch->retries);
-        write_count(json, "attempts", branch->attempts);
+        json_count(json, "retries", branch->retries);
+        json_count(json, "attempts", branch->attempts);
         json_close(json, JSON_OBJECT);
     }
     json_close(json, JSON_ARRAY);
@@ -125,15 +120,15 @@ static void write_calls(struct json_writer *json, const struct report *report)
         listed += story->figures.given_up;
     }
     json_close(json, JSON_ARRAY);
-    write_count(json, "given_up_not_listed", excess(report->totals.given_up, listed));
+    json_count(json, "given_up_not_listed", excess(report->totals.given_up, listed));
 }
 
 static void write_runs(struct json_writer *json, const struct runs *runs)
 {
     json_open(json, "runs", JSON_OBJECT);
-    write_count(json, "count", runs->count);
-    write_count(json, "succeeded", runs->succeeded);
-    write_count(json, "failed", runs->failed);
+    json_count(json, "count", runs->count);
+    json_count(json, "succeeded", runs->succeeded);
+    json_count(json, "failed", runs->failed);
     json_integer(json, "most_retries", runs->most_retries);
     if (runs->succeeded) {
         write_spread(json, "attempts_per_successful_run", &runs->attempts);
@@ -151,7 +146,7 @@ static void write_findings(struct json_writer *json, const struct finding *findi
         json_open(json, NULL, JSON_OBJECT);
         json_string(json, "id", finding_words[kind].id);
         json_string(json, "title", finding_words[kind].title);
-        write_count(json, "retries", findings[kind].retries);
+        json_count(json, "retries", findings[kind].retries);
         json_string(json, "evidence", finding_words[kind].evidence(&findings[kind]).text);
         json_close(json, JSON_OBJECT);
     }
@@ -162,17 +157,18 @@ static void write_prediction(struct json_writer *json, const struct report *repo
 {
     const struct prediction *prediction = &report->prediction;
     json_open(json, "replay", JSON_OBJECT);
-    json_string(json, "settings", report->replayed_path ? report->replayed_path : "suggested");
+    json_string(json, "settings",
+                *report->replayed_path.text ? report->replayed_path.text : "suggested");
     json_boolean(json, "shared_budget", report->shared_budget);
-    write_count(json, "retries", prediction->retries);
-    write_count(json, "refused", prediction->refused);
-    write_count(json, "newly_refused", prediction->newly_refused);
-    write_count(json, "first_attempts_refused", prediction->first_attempts_refused);
-    write_count(json, "successes_at_risk", prediction->successes_at_risk);
+    json_count(json, "retries", prediction->retries);
+    json_count(json, "refused", prediction->refused);
+    json_count(json, "newly_refused", prediction->newly_refused);
+    json_count(json, "first_attempts_refused", prediction->first_attempts_refused);
+    json_count(json, "successes_at_risk", prediction->successes_at_risk);
     json_open(json, "reasons", JSON_OBJECT);
     for (size_t reason = 0; reason < REASON_COUNT; reason++)
         if (prediction->reasons[reason])
-            write_count(json, reason_words[reason], prediction->reasons[reason]);
+            json_count(json, reason_words[reason], prediction->reasons[reason]);
     json_close(json, JSON_OBJECT);
     json_close(json, JSON_OBJECT);
 }

@@ -36,7 +36,6 @@ struct medium {
 };
 
 extern const struct medium terminal_medium, page_medium;
-extern const char page_style[];
 extern const char *const lane_titles[LANE_COUNT];
 
 void write_document(FILE *out, const struct medium *medium, const struct report *report);

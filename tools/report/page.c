@@ -5,6 +5,10 @@
 
 enum { AXIS_TICKS = 4 };
 
+static const char page_style[] = {
+#include "report/page.css.inc"
+    '\0'};
+
 static void escaped(FILE *out, const char *text)
 {
     while (*text) {

@@ -4,27 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
-
-struct phrase say(const char *format, ...)
-{
-    struct phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
-    return phrase;
-}
-
-void say_more(struct phrase *phrase, const char *format, ...)
-{
-    size_t length = strlen(phrase->text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase->text + length, sizeof phrase->text - length, format, arguments);
-    va_end(arguments);
-}
 
 struct word say_count(uint64_t count)
 {
@@ -138,7 +118,7 @@ struct word say_time(uint64_t time_ns, enum time_form form)
 struct phrase say_destination(const char *host, uint16_t port)
 {
     struct phrase phrase;
-    struct text text = text_in(phrase.text, sizeof phrase.text);
+    struct text text = text_of(&phrase);
     if (port)
         text_add_destination(&text, host, strlen(host), port);
     else

@@ -1,21 +1,13 @@
-/* Figures and names as people read them. Each comes back by value, so `say_count(n).text` can be
- * an argument, and lasts until that call returns. */
+/* A report's figures and names as people read them. A word is a short phrase, and as fleeting. */
 #ifndef RETRYCAP_REPORT_PHRASE_H
 #define RETRYCAP_REPORT_PHRASE_H
 
+#include "../common/say.h"
 #include "story.h"
 
 struct word {
     char text[64];
 };
-
-/* Holds two calls' names with a sentence around them. */
-struct phrase {
-    char text[4096];
-};
-
-struct phrase say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void say_more(struct phrase *phrase, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 struct word say_count(uint64_t count);                                      /* 12,345 */
 struct word say_counted(uint64_t count, const char *one, const char *many); /* 2 retries */

@@ -9,6 +9,7 @@
 #ifndef RETRYCAP_REPORT_REPORT_H
 #define RETRYCAP_REPORT_REPORT_H
 
+#include "../common/say.h"
 #include "sorter.h"
 #include "timeline.h"
 
@@ -98,7 +99,7 @@ struct report {
     struct runs runs;
 
     char snippet[SNIPPET_SIZE];
-    const char *replayed_path; /* the user's settings, replayed in place of the snippet; or NULL */
+    struct phrase replayed_path; /* the user's settings, replayed in place of the snippet; or "" */
     struct prediction prediction;
 };
 

@@ -32,21 +32,13 @@ void sorter_free(struct sorter *sorter)
     free(sorter);
 }
 
-static struct entry *append(struct load *load, size_t size)
-{
-    struct entry *entry = (struct entry *)(load->bytes + load->used);
-    load->used += size;
-    load->entries[load->count++] = entry;
-    return entry;
-}
-
 static void keep_the_first(struct sorter *sorter)
 {
     struct load kept = load_new(sorter->load_size);
     load_sort(&sorter->load);
     for (size_t index = 0; index < sorter->keep; index++) {
         const struct entry *entry = sorter->load.entries[index];
-        sorter->last_kept = memcpy(append(&kept, entry->size), entry, entry->size);
+        sorter->last_kept = memcpy(load_append(&kept, entry->size), entry, entry->size);
     }
     load_free(&sorter->load);
     sorter->load = kept;
@@ -72,7 +64,7 @@ void sorter_add(struct sorter *sorter, struct sort_key key, const void *item, si
         return;
     if (sorter->load.used + entry_size > sorter->load_size)
         make_room(sorter);
-    struct entry *entry = append(&sorter->load, entry_size);
+    struct entry *entry = load_append(&sorter->load, entry_size);
     *entry = (struct entry){key, entry_size};
     entry->item[words - 1] = 0;
     memcpy(entry->item, item, size);

@@ -1,6 +1,7 @@
 #include "spill.h"
 
 #include "../common/fatal.h"
+#include "../common/say.h"
 #include "heap.h"
 
 #include <pthread.h>
@@ -35,48 +36,11 @@ struct spill {
     struct heap merge;
 };
 
-int compare_keys(const struct sort_key *a, const struct sort_key *b)
-{
-    for (size_t word = 0; word < SORT_KEY_WORDS; word++)
-        if (a->words[word] != b->words[word])
-            return a->words[word] < b->words[word] ? -1 : 1;
-    return 0;
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-    const struct entry *a = *(const struct entry *const *)left;
-    const struct entry *b = *(const struct entry *const *)right;
-    int order = compare_keys(&a->key, &b->key);
-    if (order || a->size != b->size)
-        return order ? order : (int)a->size - (int)b->size;
-    return memcmp(a->item, b->item, a->size - sizeof *a);
-}
-
 static bool batch_before(const void *a, const void *b)
 {
     const struct batch *left = a;
     const struct batch *right = b;
     return compare_entries(&left->entry, &right->entry) < 0;
-}
-
-struct load load_new(size_t size)
-{
-    return (struct load){.bytes = allocated(malloc(size)),
-                         .entries = allocated(calloc(size / sizeof(struct entry), sizeof(void *)))};
-}
-
-void load_sort(struct load *load)
-{
-    if (load->count)
-        qsort(load->entries, load->count, sizeof(void *), compare_entries);
-}
-
-void load_free(struct load *load)
-{
-    free(load->bytes);
-    free(load->entries);
-    *load = (struct load){0};
 }
 
 static const char *temporary_folder(void)
@@ -93,14 +57,11 @@ _Noreturn static void file_failed(void)
 
 static FILE *open_nameless_file(void)
 {
-    char *path = NULL;
-    if (asprintf(&path, "%s/retrycap-report-XXXXXX", temporary_folder()) < 0)
-        file_failed();
-    int descriptor = mkstemp(path);
-    FILE *file = descriptor < 0 || unlink(path) ? NULL : fdopen(descriptor, "w+");
+    struct phrase path = say("%s/retrycap-report-XXXXXX", temporary_folder());
+    int descriptor = mkstemp(path.text);
+    FILE *file = descriptor < 0 || unlink(path.text) ? NULL : fdopen(descriptor, "w+");
     if (!file)
         file_failed();
-    free(path);
     setvbuf(file, NULL, _IONBF, 0);
     return file;
 }

@@ -1,29 +1,8 @@
-/* The sorter's items, and the temporary file that holds them in sorted batches. */
+/* The sorter's temporary file, which holds its entries in sorted batches. */
 #ifndef RETRYCAP_REPORT_SPILL_H
 #define RETRYCAP_REPORT_SPILL_H
 
-#include "sorter.h"
-
-enum { ENTRY_SIZE_MAX = 4096 };
-
-struct entry {
-    struct sort_key key;
-    uint64_t size; /* of the whole entry, padded to whole words */
-    uint64_t item[];
-};
-
-/* Entries in memory. */
-struct load {
-    char *bytes;
-    size_t used;
-    const struct entry **entries;
-    size_t count;
-};
-
-int compare_keys(const struct sort_key *a, const struct sort_key *b);
-struct load load_new(size_t size);
-void load_sort(struct load *load);
-void load_free(struct load *load);
+#include "load.h"
 
 struct spill *spill_new(size_t load_size);
 void spill_free(struct spill *spill);

@@ -7,17 +7,12 @@ enum { DEFAULT_RATE = 60, HEADROOM = 2, MAX_ATTEMPTS_MIN = 5 };
 
 static void add_key(struct text *snippet, const char *why, const char *key, const char *value)
 {
-    const char *parts[] = {"; ", why, "\n", key, " = ", value, "\n"};
-    for (size_t index = 0; index < COUNT_OF(parts); index++)
-        text_add(snippet, parts[index]);
+    text_add(snippet, say("; %s\n%s = %s\n", why, key, value).text);
 }
 
 static void add_number(struct text *snippet, const char *why, const char *key, uint64_t value)
 {
-    char digits[24];
-    struct text text = text_in(digits, sizeof digits);
-    text_add_number(&text, (int64_t)min_u64(value, RATE_MAX));
-    add_key(snippet, why, key, digits);
+    add_key(snippet, why, key, say("%d", (int)min_u64(value, RATE_MAX)).text);
 }
 
 static void add_rate(struct text *snippet, const struct needs *needs)

@@ -1,34 +1,10 @@
 /* The report as plain text, 80 columns wide. Texts from the log are printable ASCII already. */
+#include "../common/wrap.h"
 #include "document.h"
 
 #include <math.h>
 
-enum { WIDTH = 80, INDENT = 2 };
-
-static int columns_of(const char *text, size_t length)
-{
-    int columns = 0;
-    for (size_t at = 0; at < length; at++)
-        columns += (text[at] & 0xC0) != 0x80;
-    return columns;
-}
-
-/* Goes on from `column`, and indents the lines that follow. */
-static void wrap(FILE *out, const char *text, int column, int indent)
-{
-    for (bool first = true; *text; first = false) {
-        size_t length = strcspn(text, " ");
-        int columns = columns_of(text, length);
-        if (!first && column + 1 + columns > WIDTH)
-            column = fprintf(out, "\n%*s", indent, "") - 1;
-        else if (!first)
-            column += fprintf(out, " ");
-        fwrite(text, 1, length, out);
-        column += columns;
-        text += length + (text[length] != '\0');
-    }
-    fputc('\n', out);
-}
+enum { INDENT = 2 };
 
 static void indented(FILE *out, const char *text, int indent)
 {

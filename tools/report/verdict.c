@@ -101,7 +101,7 @@ void explain_verdict(const struct report *report, struct summary *summary)
     say_more(detail, ". Retries saved %s, and %s given up. ", say_calls(totals->recovered).text,
              say_counted(totals->given_up, "was", "were").text);
     say_more(detail, "The %s settings would refuse %s of %s and put %s at risk.",
-             report->replayed_path ? "replayed" : "suggested",
+             *report->replayed_path.text ? "replayed" : "suggested",
              say_count(report->prediction.refused).text,
              say_retries(report->prediction.retries).text,
              say_counted(report->prediction.successes_at_risk, "success", "successes").text);
@@ -113,7 +113,7 @@ struct phrase explain_prediction(const struct report *report)
     struct phrase phrase =
         say("Replayed on %s, %s would have refused %s of %s",
             report->shared_budget ? "one shared budget" : "a budget for each run",
-            report->replayed_path ? report->replayed_path : "these settings",
+            *report->replayed_path.text ? report->replayed_path.text : "these settings",
             say_count(prediction->refused).text, say_retries(prediction->retries).text);
     const char *separator = " (";
     for (size_t reason = 0; reason < REASON_COUNT; reason++) {

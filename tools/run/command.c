@@ -8,7 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,12 +32,6 @@ static void warn_if_unseen(const char *name)
                       program_obstacle(&program));
 }
 
-static void add_count(struct text *text, uint64_t count, const char *one, const char *many)
-{
-    text_add_digits(text, count, 10, 1);
-    text_add(text, count == 1 ? one : many);
-}
-
 static void sum_up(const struct run *run, const struct settings *settings)
 {
     uint64_t sent = LOAD(run->counters[COUNTER_RETRIES_SENT]);
@@ -46,36 +40,25 @@ static void sum_up(const struct run *run, const struct settings *settings)
     if (!sent && !refused && !would_refuse)
         return;
 
-    char bytes[PROBLEM_SIZE];
-    struct text line = text_in(bytes, sizeof bytes);
-    add_count(&line, sent, " retry sent", " retries sent");
-    if (refused || !would_refuse) {
-        text_add(&line, ", ");
-        add_count(&line, refused, " refused", " refused");
-    }
-    if (would_refuse) {
-        text_add(&line, ", ");
-        add_count(&line, would_refuse, " would have been refused", " would have been refused");
-    }
+    struct phrase line = say("%" PRIu64 " %s sent", sent, sent == 1 ? "retry" : "retries");
+    if (refused || !would_refuse)
+        say_more(&line, ", %" PRIu64 " refused", refused);
+    if (would_refuse)
+        say_more(&line, ", %" PRIu64 " would have been refused", would_refuse);
     const char *separator = " (";
     for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
         uint64_t count = LOAD(run->refusals[reason]);
         if (!count)
             continue;
-        text_add(&line, separator);
-        text_add(&line, reason_words[reason]);
-        text_add(&line, ": ");
-        text_add_digits(&line, count, 10, 1);
+        say_more(&line, "%s%s: %" PRIu64, separator, reason_words[reason], count);
         separator = ", ";
     }
-    text_add(&line, separator[0] == ',' ? "); " : "; ");
-    text_add(&line, "the deepest call made ");
-    add_count(&line, (uint64_t)LOAD(run->max_depth) + 1, " attempt", " attempts");
-    if (settings->log == LOG_FILE) {
-        text_add(&line, "; 'retrycap report' explains the log, ");
-        text_add(&line, settings->log_path);
-    }
-    command_error("%s", line.bytes);
+    uint64_t attempts = (uint64_t)LOAD(run->max_depth) + 1;
+    say_more(&line, "%s; the deepest call made %" PRIu64 " attempt%s",
+             separator[0] == ',' ? ")" : "", attempts, plural(attempts));
+    if (settings->log == LOG_FILE)
+        say_more(&line, "; 'retrycap report' explains the log, %s", settings->log_path);
+    command_error("%s", line.text);
 }
 
 /* A named budget that cannot be trusted is left for the shim to complain of, once. */

@@ -1,9 +1,12 @@
 #include "environment.h"
 
+#include "../cli/keys.h"
+#include "../common/prefix.h"
 #include "clock.h"
 #include "state.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,26 +22,19 @@ static bool export(const char *name, const char *value)
 
 static bool export_key(enum key key, const char *value)
 {
-    char bytes[NAME_SIZE];
-    struct text name = text_in(bytes, sizeof bytes);
-    config_add_name(&name, key, SOURCE_VARIABLE);
-    return export(name.bytes, value);
+    return export(key_spelling(key, SOURCE_VARIABLE).text, value);
 }
 
 static bool names_a_descriptor(const char *path)
 {
-    static const char *const starts[] = {"/dev/stdin", "/dev/fd/", "/proc/self/"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
+    return after_prefix(path, "/dev/stdin") || after_prefix(path, "/dev/fd/") ||
+           after_prefix(path, "/proc/self/");
 }
 
 /* Links are left in the path, because a deployment may point them at a new file during the run. */
 static bool export_config(const char *path)
 {
-    char bytes[2 * PATH_MAX], folder[PATH_MAX];
-    struct text absolute = text_in(bytes, sizeof bytes);
+    char folder[PATH_MAX];
     if (names_a_descriptor(path)) {
         if (realpath(path, folder))
             return export(CONFIG_VARIABLE, folder);
@@ -47,16 +43,12 @@ static bool export_config(const char *path)
                       path);
         return false;
     }
-    if (path[0] != '/') {
-        if (!getcwd(folder, sizeof folder)) {
-            command_error("%s: cannot find the working directory: %s", path, strerror(errno));
-            return false;
-        }
-        text_add(&absolute, folder);
-        text_add(&absolute, folder[1] ? "/" : "");
-    }
-    text_add(&absolute, path);
-    return export(CONFIG_VARIABLE, absolute.bytes);
+    if (path[0] == '/')
+        return export(CONFIG_VARIABLE, path);
+    if (getcwd(folder, sizeof folder))
+        return export(CONFIG_VARIABLE, say("%s/%s", folder[1] ? folder : "", path).text);
+    command_error("%s: cannot find the working directory: %s", path, strerror(errno));
+    return false;
 }
 
 /* A deadline holds in every child, so an inner run gets no more than the outer one has left. */
@@ -78,11 +70,7 @@ static uint64_t outer_time_left_ns(void)
 
 static bool export_deadline(uint64_t deadline_ns)
 {
-    char bytes[NAME_SIZE];
-    struct text value = text_in(bytes, sizeof bytes);
-    text_add_digits(&value, max_u64(deadline_ns / MS_NS, 1), 10, 1);
-    text_add(&value, "ms");
-    return export_key(KEY_DEADLINE, value.bytes);
+    return export_key(KEY_DEADLINE, say("%" PRIu64 "ms", max_u64(deadline_ns / MS_NS, 1)).text);
 }
 
 bool export_settings(const struct invocation *invocation, const struct settings *settings,

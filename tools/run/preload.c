@@ -1,6 +1,7 @@
 #include "preload.h"
 
 #include "../command.h"
+#include "../common/prefix.h"
 #include "hash.h"
 #include "state.h"
 
@@ -69,7 +70,7 @@ static bool link_plainly(const char *library, const char *folder, char link[PATH
 static bool is_named(const char *entry, const char *start)
 {
     const char *slash = strrchr(entry, '/');
-    return strncmp(slash ? slash + 1 : entry, start, strlen(start)) == 0;
+    return after_prefix(slash ? slash + 1 : entry, start);
 }
 
 static void add_entry(struct text *list, const char *entry)
