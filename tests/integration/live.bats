@@ -159,3 +159,9 @@ with open(sys.argv[1], "r+b") as state:
     run -2 "$RETRYCAP" status nobody
     assert_contains "$output" 'no budget or run is called "nobody"'
 }
+
+@test "a mistyped name in fleet --leave makes no budget" {
+    run -0 "$RETRYCAP" fleet --budget taem --leave
+    assert_contains "$output" "no such budget"
+    assert_equal "$(shown .budgets)" "[]"
+}

@@ -1,5 +1,6 @@
 #include "address.h"
 
+#include "../common/prefix.h"
 #include "../common/url.h"
 #include "sys.h"
 
@@ -21,9 +22,9 @@ static bool read_database(const char *rest, const char *lead, struct address *ad
 {
     if (!*rest)
         return true;
-    if (strncmp(rest, lead, strlen(lead)) != 0)
+    rest = after_prefix(rest, lead);
+    if (!rest)
         return false;
-    rest += strlen(lead);
     uint64_t database = scan_number(&rest);
     address->database = (uint32_t)database;
     return !*rest && database <= DATABASE_MAX;

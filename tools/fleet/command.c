@@ -33,28 +33,21 @@ static const struct command_option options[] = {
     {0},
 };
 
-static bool flawed(struct text *problem, const char *subject, const char *flaw)
-{
-    text_add(problem, subject);
-    text_add(problem, flaw);
-    return false;
-}
-
 static bool read_server(const char *const *given, struct server *server, struct text *problem)
 {
     if (!given[OPTION_REDIS])
-        return flawed(problem, "--redis ", "is needed");
+        return say_problem(problem, "--redis is needed");
     const char *flaw = address_parse(given[OPTION_REDIS], &server->address);
     if (flaw)
-        return flawed(problem, "the --redis URL ", flaw);
+        return say_problem(problem, "the --redis URL %s", flaw);
 
     struct tls_files *tls = &server->tls;
     *tls = (struct tls_files){given[OPTION_TLS_CA], given[OPTION_TLS_CERT], given[OPTION_TLS_KEY]};
     bool secure = server->address.transport == TRANSPORT_TLS;
     if (!secure && (tls->authority || tls->certificate || tls->key))
-        return flawed(problem, "the --tls options ", "need a rediss:// URL");
+        return say_problem(problem, "the --tls options need a rediss:// URL");
     if (tls->key && !tls->certificate)
-        return flawed(problem, "--tls-key ", "needs --tls-cert");
+        return say_problem(problem, "--tls-key needs --tls-cert");
 
     const char *path = server->credentials_path = given[OPTION_CREDENTIALS];
     return (!secure || tls_check(tls, problem)) &&
@@ -69,7 +62,7 @@ static bool read_members(const char *given, uint32_t *members, struct text *prob
     uint64_t number = scan_number(&given);
     *members = (uint32_t)number;
     return (!*given && number >= 1 && number <= MEMBERS_MAX) ||
-           flawed(problem, "--members ", "takes a whole number from 1 to 1000000");
+           say_problem(problem, "--members takes a whole number from 1 to 1000000");
 }
 
 static int fleet_main(const struct invocation *invocation)
@@ -91,6 +84,11 @@ static int fleet_main(const struct invocation *invocation)
     if (!given[OPTION_LEAVE] && !(read_server(given, &server, &problem) &&
                                   read_members(given[OPTION_MEMBERS], &members, &problem)))
         return command_usage_error(invocation, "%s", cause);
+
+    if (given[OPTION_LEAVE] && seat_is_missing(settings)) {
+        command_error("budget \"%s\" is in no fleet: there is no such budget", settings->budget);
+        return EXIT_SUCCESS;
+    }
 
     struct seat seat;
     if (!seat_take(&seat, settings, &problem)) {

@@ -1,5 +1,8 @@
 #include "credentials.h"
 
+#include "../common/prefix.h"
+#include "../common/say.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,20 +10,12 @@
 
 #define BOM "\xEF\xBB\xBF"
 
-static bool complain(struct text *problem, const char *source, const char *cause)
-{
-    text_add(problem, source);
-    text_add(problem, ": ");
-    text_add(problem, cause);
-    return false;
-}
-
 static bool take_variable(const char *name, char *secret, struct text *problem)
 {
     char *value = getenv(name);
     size_t length = value ? strlen(value) : 0;
     if (length > CREDENTIALS_MAX)
-        return complain(problem, name, "it is over 4096 bytes");
+        return say_problem(problem, "%s: it is over 4096 bytes", name);
     snprintf(secret, CREDENTIALS_MAX + 1, "%s", value ? value : "");
     if (value)
         memset(value, 0, length);
@@ -46,7 +41,7 @@ static const char *parse(char *rest, struct credentials *credentials)
 {
     const char *lines[2];
     size_t count = 0;
-    if (strncmp(rest, BOM, strlen(BOM)) == 0)
+    if (after_prefix(rest, BOM))
         rest += strlen(BOM);
     while (rest) {
         const char *line = trim(strsep(&rest, "\r\n"));
@@ -68,14 +63,15 @@ bool credentials_from_file(struct credentials *credentials, const char *path, st
 {
     FILE *file = fopen(path, "re");
     if (!file)
-        return complain(problem, path, strerror(errno));
+        return say_problem(problem, "%s: %s", path, strerror(errno));
     char bytes[CREDENTIALS_MAX + 1];
     size_t length = fread(bytes, 1, sizeof bytes, file);
     int error = ferror(file) ? errno : 0;
     fclose(file);
     if (error || length > CREDENTIALS_MAX)
-        return complain(problem, path, error ? strerror(error) : "it is over 4096 bytes");
+        return say_problem(problem, "%s: %s", path,
+                           error ? strerror(error) : "it is over 4096 bytes");
     bytes[length] = '\0';
     const char *flaw = strlen(bytes) < length ? "it is not UTF-8 text" : parse(bytes, credentials);
-    return !flaw || complain(problem, path, flaw);
+    return !flaw || say_problem(problem, "%s: %s", path, flaw);
 }

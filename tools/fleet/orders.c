@@ -1,6 +1,7 @@
 /* Carries `set` and `reset` to the fleet process. An order is one word, so that it is either all
  * there or not at all, and whoever swaps it out owns it: the fleet process to carry it out, or its
  * giver to withdraw it. */
+#include "../common/say.h"
 #include "board.h"
 
 #include "clock.h"
@@ -71,10 +72,8 @@ static bool give(struct budget *budget, struct order order, struct text *problem
         return true;
     text_add(problem, causes[answer]);
     fleet_look(budget, clock_now_ns(), &view);
-    if (answer && view.error[0]) {
-        text_add(problem, ": ");
-        text_add(problem, view.error);
-    }
+    if (answer && view.error[0])
+        say_problem(problem, ": %s", view.error);
     return false;
 }
 

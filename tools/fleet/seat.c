@@ -1,5 +1,6 @@
 #include "seat.h"
 
+#include "../common/say.h"
 #include "clock.h"
 #include "sys.h"
 
@@ -8,23 +9,36 @@
 #include <string.h>
 #include <sys/file.h>
 
-bool seat_take(struct seat *seat, const struct settings *settings, struct text *problem)
+static bool find(struct seat *seat, const struct settings *settings, struct text *problem)
 {
     struct text path = text_in(seat->path, sizeof seat->path);
     if (!state_folder(settings, &path, problem))
         return false;
     text_add(&path, "/" STATE_BUDGET_PREFIX);
     text_add(&path, settings->budget);
+    return true;
+}
+
+bool seat_is_missing(const struct settings *settings)
+{
+    struct seat seat;
+    struct text unheard = text_in((char[1]){0}, 1);
+    return find(&seat, settings, &unheard) && access(seat.path, F_OK) != 0 && errno == ENOENT;
+}
+
+bool seat_take(struct seat *seat, const struct settings *settings, struct text *problem)
+{
+    if (!find(seat, settings, problem))
+        return false;
     seat->settings = settings;
     seat->state = state_open_or_create(seat->path, problem);
     if (!seat->state)
         return false;
     seat->lock = sys_open(seat->path, O_RDWR | O_NOFOLLOW, 0);
     if (seat->lock < 0 || flock(seat->lock, LOCK_EX | LOCK_NB) != 0) {
-        text_add(problem, seat->path);
-        text_add(problem, ": ");
-        text_add(problem, errno == EWOULDBLOCK ? "another `retrycap fleet` is feeding this budget"
-                                               : strerror(errno));
+        say_problem(problem, "%s: %s", seat->path,
+                    errno == EWOULDBLOCK ? "another `retrycap fleet` is feeding this budget"
+                                         : strerror(errno));
         seat_give_up(seat);
         return false;
     }

@@ -11,7 +11,10 @@ struct seat {
     char path[STATE_PATH_SIZE];
 };
 
-/* Maps and locks the file of settings->budget. */
+/* There is no file of settings->budget. */
+bool seat_is_missing(const struct settings *settings);
+
+/* Maps and locks that file, which it creates if it is missing. */
 bool seat_take(struct seat *seat, const struct settings *settings, struct text *problem);
 void seat_give_up(struct seat *seat);
 

@@ -1,7 +1,8 @@
 #include "server.h"
 
+#include "../common/say.h"
+
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 static const struct timeval patience = {.tv_sec = 1};
@@ -122,10 +123,9 @@ static bool log_in(struct server *server, struct text *problem)
 
 static bool choose_database(struct server *server, struct text *problem)
 {
-    char number[16];
-    snprintf(number, sizeof number, "%u", server->address.database);
+    struct phrase number = say("%u", server->address.database);
     return !server->address.database ||
-           tell(server, 2, (const char *[]){"SELECT", number}, problem);
+           tell(server, 2, (const char *[]){"SELECT", number.text}, problem);
 }
 
 static bool load_script(struct server *server, const char *script, struct text *problem)
