@@ -72,7 +72,7 @@ int state_files_list(const char *folder, struct state_file **files)
     return *files ? count : -1;
 }
 
-void state_files_sweep(const char *folder)
+static void sweep(const char *folder)
 {
     DIR *directory = opendir(folder);
     if (!directory)
@@ -107,7 +107,7 @@ static bool claim(struct run_file *file)
 
 bool run_file_create(struct run_file *file, const char *folder, struct text *problem)
 {
-    state_files_sweep(folder);
+    sweep(folder);
     size_t length = problem->length;
     for (int try = 0; try < CREATE_TRIES; try++) {
         uint64_t id = sys_random();

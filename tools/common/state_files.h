@@ -15,16 +15,14 @@ struct state_file {
  * -1 with errno set. */
 int state_files_list(const char *folder, struct state_file **files);
 
-/* Removes the files of killed runs, but never that of a run that is starting. */
-void state_files_sweep(const char *folder);
-
 struct run_file {
     struct state *state;
     int lock; /* a descriptor, closed on exec */
     char path[STATE_PATH_SIZE];
 };
 
-/* Sweeps, then creates and locks the file of a new run, which is named after state->run.id. */
+/* Removes the files of killed runs, but never that of a run that is starting. Then creates and
+ * locks the file of a new run, which is named after state->run.id. */
 bool run_file_create(struct run_file *file, const char *folder, struct text *problem);
 void run_file_remove(const struct run_file *file);
 

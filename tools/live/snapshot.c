@@ -3,7 +3,6 @@
 #include "../cli/keys.h"
 #include "../common/fatal.h"
 #include "clock.h"
-#include "traffic.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -217,6 +216,21 @@ void snapshot_free(struct snapshot *snapshot)
     free(snapshot->runs);
     free((void *)snapshot->problems);
     free(snapshot);
+}
+
+int destination_compare(const void *left, const void *right)
+{
+    const struct destination_view *a = left, *b = right;
+    int by_name = strcmp(a->name, b->name);
+    return by_name ? by_name : (int)a->kind - (int)b->kind;
+}
+
+const struct budget_view *snapshot_find(const struct snapshot *snapshot, uint64_t instance)
+{
+    for (size_t i = 0; i < snapshot->budget_count; i++)
+        if (snapshot->budgets[i].instance == instance)
+            return &snapshot->budgets[i];
+    return NULL;
 }
 
 bool run_draws_on(const struct run_view *run, const struct budget_view *budget)

@@ -95,6 +95,12 @@ static inline struct terms fleet_terms(const struct budget_view *budget)
     return terms_of(budget->fleet.retries_per_minute, budget->fleet.burst);
 }
 
+/* The same budget in another snapshot; or NULL. */
+const struct budget_view *snapshot_find(const struct snapshot *snapshot, uint64_t instance);
+
+/* For qsort(): by name, then kind. */
+int destination_compare(const void *left, const void *right);
+
 /* Whether the run draws on the budget. */
 bool run_draws_on(const struct run_view *run, const struct budget_view *budget);
 

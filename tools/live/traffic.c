@@ -3,21 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-int destination_compare(const void *left, const void *right)
-{
-    const struct destination_view *a = left, *b = right;
-    int by_name = strcmp(a->name, b->name);
-    return by_name ? by_name : (int)a->kind - (int)b->kind;
-}
-
-const struct budget_view *snapshot_find(const struct snapshot *snapshot, uint64_t instance)
-{
-    for (size_t i = 0; i < snapshot->budget_count; i++)
-        if (snapshot->budgets[i].instance == instance)
-            return &snapshot->budgets[i];
-    return NULL;
-}
-
 /* What was not there before has counted from zero. What was evicted and came back has gone
  * backwards, and has no rate until the next time. */
 static void measure(struct traffic *now, const struct traffic *before, uint64_t span_ns)

@@ -21,10 +21,4 @@ void snapshot_measure(struct snapshot *now, const struct snapshot *before);
 /* Sorts the budgets, and the destinations of each. Figures fall and names rise. */
 void snapshot_sort(struct snapshot *snapshot, struct order order);
 
-/* The same budget in another snapshot; or NULL. */
-const struct budget_view *snapshot_find(const struct snapshot *snapshot, uint64_t instance);
-
-/* For qsort(): by name, then kind. */
-int destination_compare(const void *left, const void *right);
-
 #endif

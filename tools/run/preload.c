@@ -24,20 +24,13 @@
 
 const char *preload_find_library(void)
 {
-    static const char *const places[] = {
-        ".",
-        "../lib/retrycap",
-#ifdef RETRYCAP_LIBDIR
-        RETRYCAP_LIBDIR,
-#endif
-    };
+    static const char *const places[] = {".", "../lib/retrycap"};
     static char found[PATH_MAX];
-    char self[PATH_MAX], candidate[2 * PATH_MAX];
+    char self[PATH_MAX];
     const char *folder = realpath("/proc/self/exe", self) ? dirname(self) : "/proc/self/exe";
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        snprintf(candidate, sizeof candidate, "%s/%s/" LIBRARY_NAME,
-                 places[i][0] == '/' ? "" : folder, places[i]);
-        if (realpath(candidate, found) && access(found, R_OK) == 0)
+        if (realpath(say("%s/%s/" LIBRARY_NAME, folder, places[i]).text, found) &&
+            access(found, R_OK) == 0)
             return found;
     }
     command_error("cannot find a readable " LIBRARY_NAME " in %s or %s/%s", folder, folder,
