@@ -65,7 +65,7 @@ static inline void seem_busy(void)
     static _Thread_local int ends[2];
     char byte;
     CHECK(ends[1] || !socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
-    CHECK(read(ends[0], &byte, 1) == -1);
+    CHECK(write(ends[1], "", 1) == 1 && read(ends[0], &byte, 1) == 1);
 }
 
 #endif
