@@ -1,6 +1,7 @@
 /* crowd PORT DEAD_PORT: threads storm through libcurl, plain sockets and connect() at once, between
  * healthy calls, so that a sanitizer sees the hooks, the core and the log under contention. */
 #include "load.h"
+#include "sanitizer.h"
 
 enum { THREADS = 12, ROUNDS = 100 };
 
@@ -43,6 +44,7 @@ int main(int argc, char **argv)
 {
     CHECK(argc == 3 && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK);
     aim_at_both(argv + 1);
+    load_debug_information();
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         CHECK(!pthread_create(&threads[i], NULL, storm, NULL));

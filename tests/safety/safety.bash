@@ -4,7 +4,7 @@
 load ../integration/helpers
 
 SAFETY=$BUILD/tests/safety
-TIME_LIMIT=600
+TIME_LIMIT=120
 
 # Sets the array $PORTS: its own, and a dead one.
 start_quick_server() {

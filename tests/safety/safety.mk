@@ -1,5 +1,5 @@
-# make test-asan         the unit tests and a preloaded storm, under ASan and UBSan
-# make test-tsan         the threaded unit tests and the same storm, under TSan
+# make test-asan         the unit tests and preloaded storms, under ASan and UBSan
+# make test-tsan         the threaded unit tests and the same storms, under TSan
 # make test-endurance    kills and stops at random moments, and a soak
 # make test-cpython      CPython's network and process suites, bare and preloaded; SUITES picks some
 
@@ -17,6 +17,7 @@ safety-tests: $(call unit_binaries,$(SAFETY_TESTS)) $(BUILD)/libretrycap.so $(SA
 
 SANITIZERS_asan := address,undefined
 SANITIZERS_tsan := thread
+THREADED_STORMS := tests/safety/crowd.bats tests/safety/duplex.bats
 TESTS_asan = $(UNIT_TESTS)
 TESTS_tsan = $(shell grep -l 'pthread_create\|reader_drain' $(UNIT_TESTS))
 
@@ -24,7 +25,7 @@ TESTS_tsan = $(shell grep -l 'pthread_create\|reader_drain' $(UNIT_TESTS))
 test-asan test-tsan: test-%:
 	@tools/setup test
 	+@ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1 setarch -R \
-	    $(SUBMAKE) -s BUILD=$(BUILD)/$* LTO= SAFETY_TESTS='$(TESTS_$*) tests/safety/crowd.bats' \
+	    $(SUBMAKE) -s BUILD=$(BUILD)/$* LTO= SAFETY_TESTS='$(TESTS_$*) $(THREADED_STORMS)' \
 	    CFLAGS='-O1 -g -fsanitize=$(SANITIZERS_$*) -fno-sanitize-recover=all' safety-tests
 
 test-endurance:
