@@ -99,3 +99,8 @@ dial(8);' "$PORT"
     [[ $needed != *san.so* ]] || skip "a sanitizer build needs its runtime"
     assert_equal "$(grep -v '^ld-' <<<"$needed")" libc.so.6
 }
+
+@test "the shim binds at load and has under 256 bytes per thread, so small stacks are enough" {
+    assert_contains "$(readelf -d "$SHIM")" BIND_NOW
+    assert_between $(($(readelf -lW "$SHIM" | awk '$1 == "TLS" { print $6 }'))) 1 255
+}

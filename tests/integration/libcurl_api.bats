@@ -205,3 +205,17 @@ different_uploads_all_go() {
     run allowing 0 "$FETCH" url="$URL" go=2 url="file://$PWD/local" go
     assert_results "1x 0 503, 1x 7 0, 1x 0 0"
 }
+
+@test "a 64-bit offset and a blob pass through setopt whole" {
+    start_server --tls '206;Content-Range: bytes 5000000000-5000000003/5000000004'
+    run -0 allowing 0 "$FETCH" url="$URL" trust="$(<"$CERTIFICATE")" resume=5000000000 go
+    assert_equal "$(request_field .headers.range)" bytes=5000000000-
+}
+
+@test "libcurl's own DNS-over-HTTPS requests are no attempts, and the transfer is capped" {
+    start_server --tls 503
+    run allowing 2 "$FETCH" url=http://shop.test/ doh="$URL/dns" cacert="$CERTIFICATE" go=5
+    assert_results "3x 6 0, 2x 7 0"
+    assert_requests 3 ".body_sha256 == $(jq -n input.body_sha256 "$SERVER/requests")" # A or AAAA
+    assert_equal "$(logged) $(logged '."server.address" == "shop.test"')" "5 5"
+}

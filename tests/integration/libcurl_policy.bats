@@ -78,6 +78,15 @@ lost_writes() {
     assert_equal "$(connects) $(logged .unsafe)" "3 0"
 }
 
+@test "a write that was delivered is unsafe, though its transfer ends with a failure to connect" {
+    start_server 200 /orders crash
+    run allowing 9 unsafe_writes=refuse "$FETCH" url="$URL/warm" go url="$URL/orders" post=order go=2
+    assert_results "1x 0 200, 2x 7 0"
+    refute_contains "${lines[1]}" retrycap:
+    assert_requests 1 '.method == "POST"'
+    assert_reasons unsafe_write
+}
+
 @test "max_attempts counts attempts sent, across layers and processes" {
     start_server 503
     repeat 2 new url="$URL" go=2

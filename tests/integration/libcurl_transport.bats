@@ -3,6 +3,7 @@
 
 load helpers
 load clients
+load http
 
 # The connection is warm, and the server drops it once it has read the order.
 post_on_dying_connection() {
@@ -66,4 +67,11 @@ post_on_dying_connection() {
     assert_results "1x 0 200"
     assert_requests 2
     assert_equal "$(logged)" 0
+}
+
+@test "nor is a request that goes again without its Expect, after a 417" {
+    start_canned 'Expect: 100-continue||' 'HTTP/1.1 417 No|Content-Length: 0||'
+    run allowing 0 owner=app "$FETCH" url="$URL" stream=order timeout=1500 go
+    assert_equal "$(received 'PUT /')" 2
+    assert_reasons ""
 }

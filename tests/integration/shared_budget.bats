@@ -107,6 +107,17 @@ time.sleep(1)' "$PORT"
     state_file_is_distrusted
 }
 
+@test "a state file with holes gets its blocks before it is used, since a hole can raise SIGBUS" {
+    drained_state_file
+    has_holes() { (($(stat -c '%b * %B < %s' "$STATE_FILE"))); }
+    cp --sparse=always "$STATE_FILE" sparse
+    mv sparse "$STATE_FILE"
+    has_holes || skip "this file system has no holes"
+    member /b
+    assert_results "1x 0 503, 9x 7 0"
+    run ! has_holes
+}
+
 @test "a state file of another version is not trusted" {
     drained_state_file
     printf '\x7f' | dd of="$STATE_FILE" bs=1 seek=8 conv=notrunc status=none

@@ -204,6 +204,17 @@ static void set_prereq(const char *context)
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, context);
 }
 
+static void set_trusted(const char *pem)
+{
+    struct curl_blob blob = {.data = (void *)pem, .len = strlen(pem), .flags = CURL_BLOB_COPY};
+    curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &blob);
+}
+
+static void set_resume(const char *offset)
+{
+    curl_easy_setopt(easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)number(offset));
+}
+
 static void sleep_ms(const char *duration)
 {
     poll(NULL, 0, (int)number(duration));
@@ -226,6 +237,8 @@ static const struct {
     {"stream", set_stream},
     {"inside", set_inner_url},
     {"prereq", set_prereq},
+    {"trust", set_trusted},
+    {"resume", set_resume},
     {"sleep", sleep_ms},
 };
 
@@ -238,6 +251,7 @@ static const struct {
     {"method", CURLOPT_CUSTOMREQUEST},
     {"range", CURLOPT_RANGE},
     {"proxy", CURLOPT_PROXY},
+    {"doh", CURLOPT_DOH_URL},
     {"tunnel", CURLOPT_HTTPPROXYTUNNEL},
     {"user", CURLOPT_USERPWD},
     {"auth", CURLOPT_HTTPAUTH},

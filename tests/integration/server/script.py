@@ -4,7 +4,7 @@ import random
 import time
 from dataclasses import dataclass, field
 
-FAULTS = ("drop", "reset", "hang", "cut")
+FAULTS = ("drop", "reset", "hang", "cut", "crash")
 OPTIONS = ("times", "for", "share", "delay", "size", "body", "chunked", "close", "hangup")
 
 

@@ -10,6 +10,7 @@ A step is an action, then options and reply headers, joined by semicolons.
     STATUS     reply, and keep the connection. After 200 to CONNECT it serves the tunnel itself
     drop       read the request, then close          reset    the same, with a TCP reset
     hang       read the request, and never reply     cut      send half of a 200's body, then close
+    crash      as drop, but first stop listening, so that later connections are refused
 
     times=N    for N requests (1)                    for=S    for S seconds from its first request
     share=P    for this seeded share of requests; the others get 200
@@ -22,6 +23,7 @@ body_sha256 and action. FOLDER/connections gets the time of each accepted connec
 """
 
 import argparse
+import errno
 import itertools
 import json
 import os
@@ -102,7 +104,9 @@ class Server:
                     stream.read()
                 if step.action == "reset":
                     reset_on_close(peer)
-                if step.action in ("hang", "reset", "drop"):
+                if step.action == "crash":
+                    self.listener.shutdown(socket.SHUT_RDWR)
+                if step.action in ("hang", "reset", "drop", "crash"):
                     return
                 peer.sendall(reply(request, step))
                 closes = step.action == "cut" or step.options.keys() & {"close", "hangup"}
@@ -148,10 +152,16 @@ class Server:
             while not (self.folder / "revive").exists():
                 time.sleep(0.02)
         listener.listen(1024)
+        self.listener = listener
         (self.folder / "listening").touch()
         self.announce(listener.getsockname()[1])
         for connection in itertools.count(1):
-            peer, _ = listener.accept()
+            try:
+                peer, _ = listener.accept()
+            except OSError as error:
+                if error.errno != errno.EINVAL:
+                    raise
+                threading.Event().wait()  # It has crashed, but keeps the port from other servers.
             self.connections.write(f"{time.time()}\n")
             threading.Thread(target=self.handle, args=(peer, connection), daemon=True).start()
 
