@@ -63,21 +63,28 @@ $(BUILD)/%.headers:
 	@mkdir -p $(@D) && touch $@
 .PRECIOUS: $(BUILD)/%.headers
 
-$(BUILD)/%.o: %.c | $(BUILD)/shim.headers
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/shim.headers
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
 # The shim has objects of its own, so that only it pays for link-time optimisation.
-$(BUILD)/preload/%.o: %.c | $(BUILD)/shim.headers
+$(BUILD)/preload/%.o: %.c Makefile | $(BUILD)/shim.headers
 	@mkdir -p $(@D)
 	$(COMPILE) $(LTO) $(NO_FORTIFY) -c $< -o $@
 
 # This hook must end in a jump, or the host's RUNPATH is lost.
 $(BUILD)/preload/shim/hooks/dlopen.o: LTO := -O2 -foptimize-sibling-calls -fno-lto -fno-sanitize=all
 
-$(BUILD)/llhttp/%.o: $(LLHTTP_SOURCE)/%.c | $(BUILD)/shim.headers
+# The one file that is run only if the processor has AVX2.
+%/shim/base/hash_avx2.o: OWN_CFLAGS += $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mavx2)
+
+$(BUILD)/llhttp/%.o: $(LLHTTP_SOURCE)/%.c Makefile | $(BUILD)/shim.headers
 	@mkdir -p $(@D)
 	$(COMPILE) -w -c $< -o $@
+
+$(BUILD)/preload/llhttp/%.o: $(LLHTTP_SOURCE)/%.c Makefile | $(BUILD)/shim.headers
+	@mkdir -p $(@D)
+	$(COMPILE) $(LTO) -w -c $< -o $@
 
 $(BUILD)/%.a:
 	@mkdir -p $(@D) && $(RM) $@
@@ -87,8 +94,8 @@ $(BUILD)/common.a: $(call objects,$(COMMON)) $(LLHTTP)
 $(BUILD)/command.a: $(call objects,$(COMMAND)) $(COMMAND_OBJECTS)
 $(call objects,$(COMMAND)): | $(BUILD)/build.headers $(GENERATED)
 
-$(BUILD)/libretrycap.so: $(call objects,$(addprefix preload/,$(HOOKS) $(COMMON))) $(LLHTTP) \
-    shim/exports.map
+$(BUILD)/libretrycap.so: $(call objects,$(addprefix preload/,$(HOOKS) $(COMMON))) \
+    $(LLHTTP:$(BUILD)/%=$(BUILD)/preload/%) shim/exports.map
 	$(CC) $(CFLAGS) $(LTO) $(SHIM_LDFLAGS) $(LDFLAGS) $(filter %.o,$^) \
 	    $(COMMON_LIBS) -o $@
 

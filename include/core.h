@@ -74,7 +74,8 @@ struct attempt {
     uint32_t banked;       /* what its success added, in case that is taken back */
     uint32_t earned_milli;
     enum stage { STAGE_PLAIN, STAGE_NEW, STAGE_BACKING_OFF, STAGE_HELD, STAGE_JUDGED } stage;
-    bool silent; /* a failure that is expected to end in fallback, and is not worth a record */
+    bool unproven; /* its success counts only after core_confirm() */
+    bool silent;   /* a failure that is expected to end in fallback, and is not worth a record */
 
     /* For a healthy call only `decision` and `depth` are set, until it fails. */
     struct verdict verdict;
@@ -125,11 +126,15 @@ void core_resend(struct core *core, struct attempt *attempt, uint64_t now_ns);
  * delivered. */
 bool core_guards_resend(const struct attempt *attempt);
 
+/* Whether a request that was seen outside libcurl is only to be observed. `listens` says whether
+ * the process listens on TCP, and is asked only if that matters. */
+bool core_spares_socket_request(const struct attempt *attempt, bool (*listens)(void));
+
 /* A connection that lasts this long was a success, even if the peer never sends a byte. */
 #define PROVEN_AFTER_NS SECOND_NS
 
 /* A provisional success has held: the peer has sent its first byte. */
-void core_confirm(struct core *core, const struct attempt *attempt, uint64_t now_ns);
+void core_confirm(struct core *core, struct attempt *attempt, uint64_t now_ns);
 
 /* Replaces a settled attempt's success, and all that it earned, by a failure. */
 void core_take_back(struct core *core, struct attempt *attempt, const struct result *result,
@@ -154,6 +159,19 @@ struct result classify_reply(const struct policy *policy, const struct reply *re
 
 /* An error of connect(), or of a connection on which the peer has not yet sent anything. */
 struct result classify_errno(int error_number);
+
+/* A connect that the program closed while it was under way. */
+struct result classify_unfinished_connect(uint64_t waited_ns);
+
+/* A connection that carried no request, and that the peer has ended. A failure takes back its
+ * connect's success. */
+struct connection_end {
+    uint64_t lasted_ns;
+    int error_number; /* 0 if it was closed in order, or the peer had sent something */
+    bool may_be_short;
+};
+
+struct result classify_connection_end(const struct policy *policy, struct connection_end end);
 
 /* An attempt that the program gave up on before any reply. Within a second that is a cancellation,
  * which says nothing of the server. */

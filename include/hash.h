@@ -17,4 +17,33 @@ static inline uint64_t hash_pair(uint64_t first, uint64_t second)
     return hash ? hash : 1;
 }
 
+/* For a sum of hashes: the same one counts differently in each role, from 0 to 63. */
+static inline uint64_t hash_in_role(uint64_t hash, unsigned role)
+{
+    return hash << role | hash >> (-role & 63);
+}
+
+/* hash_bytes() of something that may come in pieces. Most things come whole, which is far quicker
+ * to hash, so the latest piece is only pointed to: it must last until the next call. */
+struct hasher {
+    XXH3_state_t state;
+    bool streaming; /* `state` has the earlier pieces */
+    const char *piece;
+    size_t length;
+};
+
+static inline void hasher_start(struct hasher *hasher)
+{
+    hasher->streaming = false;
+    hasher->length = 0;
+}
+
+/* Lets go of the latest piece. */
+void hasher_absorb(struct hasher *hasher);
+
+void hasher_add(struct hasher *hasher, const char *piece, size_t length);
+
+/* Also starts again. */
+uint64_t hasher_take(struct hasher *hasher);
+
 #endif

@@ -14,8 +14,11 @@ struct slice {
 bool slice_is(struct slice slice, const char *lower);
 struct slice slice_trimmed(struct slice slice);
 
+/* As much as fits, and a NUL. */
+void slice_copy(char *to, size_t size, struct slice slice);
+
 enum header {
-    HEADER_OTHER,
+    HEADER_FRAMING, /* says where a body ends */
     /* of requests */
     HEADER_IDENTIFYING, /* its whole value is part of the call's identity */
     HEADER_HOST,
@@ -36,21 +39,41 @@ struct known_header {
     uint8_t header;
 };
 
-enum { REPLY_HEADERS = 4 };
+enum { KNOWN_HEADERS = 25 };
 
-/* The first REPLY_HEADERS of them are those of replies. */
-extern const struct known_header known_headers[];
+extern const struct known_header known_headers[KNOWN_HEADERS];
 
-/* NULL for a header that does not matter. */
-const struct known_header *header_named(struct slice name);
+static inline bool is_reply_header(const struct known_header *header)
+{
+    return header->header >= HEADER_RETRY_AFTER;
+}
+
+/* The header of a "Name: value" line; NULL if it does not matter. */
+const struct known_header *header_of(struct slice line);
+
+static inline struct slice header_value(const struct known_header *header, struct slice line)
+{
+    size_t skipped = header->length + 1U;
+    return slice_trimmed((struct slice){line.bytes + skipped, line.length - skipped});
+}
+
+/* A call's identity is a sum of hashes, each in a role of its own. */
+enum role { ROLE_QUERY = 1, ROLE_BODY, ROLE_FIRST_HEADER };
 
 /* Adds a request's header to its facts. `value` may be just the start; `hash` is of all of it. The
- * identity is a sum, so the headers' order does not matter. */
+ * headers' order does not matter. */
 void request_note_header(struct facts *facts, const struct known_header *header, struct slice value,
                          uint64_t hash);
 
-/* Sets the method for the log and facts.write, and returns its part of the identity. */
-uint64_t request_note_method(struct attempt *attempt, struct slice method);
+/* Worked out once, for any number of requests. */
+struct method_notes {
+    uint64_t identity; /* its part of the call's */
+    bool write;
+    char name[METHOD_SIZE]; /* for the log */
+};
+
+struct method_notes method_notes_of(const char *method);
+void request_note_method(struct attempt *attempt, const struct method_notes *method);
 
 /* A reply's headers, in any order. Starts as zeros. */
 struct reply_notes {
@@ -61,6 +84,7 @@ struct reply_notes {
     char date[39];
 };
 
+/* `value` has no space around it. */
 void reply_note_header(struct reply_notes *notes, enum header header, struct slice value);
 
 /* Whether reply_finish() needs the time. */

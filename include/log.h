@@ -25,6 +25,9 @@ void log_open(struct log *log, const struct settings *settings, struct state *ru
 void log_attempt(const struct log *log, const struct attempt *attempt, const struct result *result,
                  uint64_t now_ns);
 
+/* The same for a first attempt that succeeded, when the log is a file. */
+void log_success(const struct log *log, const struct attempt *attempt, uint64_t now_ns);
+
 /* Corrects an attempt that has ended: a success taken back, or a failure that was fallback. */
 void log_amend(const struct log *log, const struct attempt *attempt, const struct result *result,
                uint64_t now_ns);

@@ -11,7 +11,7 @@
 
 #include <llhttp.h>
 
-enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, VALUE_KEPT = 272, UNFINISHED_MAX = 128 };
+enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, LINE_KEPT = 304, UNFINISHED_MAX = 128 };
 
 struct stream;
 
@@ -29,7 +29,7 @@ struct stream_owner {
     enum admission (*admit)(struct stream *stream, struct attempt *attempt);
     void (*settle)(struct attempt *attempt, const struct result *result);
     void (*take_back)(struct attempt *attempt, const struct result *result);
-    void (*relay_ending)(struct stream *stream, enum ending ending); /* of an opaque stream */
+    void (*relay_ending)(struct stream *stream, enum ending ending); /* if it carries TLS */
 
     /* UNFINISHED_MAX words, shared by its streams: heads whose last request was cut short. */
     _Atomic uint64_t *unfinished;
@@ -38,13 +38,11 @@ struct stream_owner {
 /* One direction's message in progress. */
 struct message {
     llhttp_t parser;
-    enum { MESSAGE_NONE, MESSAGE_HEAD, MESSAGE_BODY, MESSAGE_DONE } part;
+    enum { MESSAGE_NONE, MESSAGE_HEAD, MESSAGE_BAD_HEAD, MESSAGE_BODY, MESSAGE_DONE } part;
+    bool in_headers; /* its start line is over */
     uint32_t head_bytes;
-    uint32_t name_length;
-    uint32_t value_length;
-    const struct known_header *header; /* the one being read, if it matters */
-    char name[sizeof known_headers->name];
-    char value[VALUE_KEPT];
+    uint32_t line_length;
+    char line[LINE_KEPT];
 };
 
 /* A request that awaits its reply. */
@@ -55,12 +53,16 @@ struct exchange {
     struct attempt attempt;
 };
 
+/* Its owner changes it only through the functions below. */
 struct stream {
-    XXH3_state_t hasher; /* of the request's current path, query, header value or body */
+    struct hasher hasher; /* of the request's current path, query, long header or body */
     const struct stream_owner *owner;
     struct core *core;
-    bool stopped;
-    bool opaque; /* it carries TLS, and is followed only to learn how it ends */
+    enum {
+        FOLLOWING_NOTHING,
+        FOLLOWING_HTTP,
+        FOLLOWING_TLS, /* only to learn how it ends */
+    } following;
     bool tls;
     bool has_carried; /* a whole request */
     uint64_t route;
@@ -74,35 +76,76 @@ struct stream {
     uint64_t request_at;
     uint64_t query_hash;
     uint64_t head_identity;
-    uint64_t aimed_host; /* the Host that exchanges[0] is aimed at */
     size_t path_length;
     struct exchange *sending;
     bool in_query, has_host, judged;
 
+    /* Most requests are like the one before, even on another connection. */
+    uint64_t aimed_host; /* a hash of the Host that exchanges[0] is aimed at; 0: none */
+    int method_number;   /* llhttp's for `method`; -1: none */
+    struct method_notes method;
+
     struct message reply;
     struct reply_notes notes;
+    llhttp_t after_usual_status;
 
     unsigned first, count;
     struct exchange exchanges[PIPELINE_MAX];
 };
 
+/* Once, before any number of connections. */
+void stream_prepare(struct stream *stream, const struct stream_owner *owner, struct core *core,
+                    bool tls);
+
 /* `route` tells apart connections that reach different servers for one Host. */
-void stream_open(struct stream *stream, const struct stream_owner *owner, struct core *core,
-                 bool tls, uint64_t route, const struct place *peer);
+void stream_open(struct stream *stream, uint64_t route, const struct place *peer);
 
 /* Bytes that are about to be written at `position`. Those that were offered before are skipped. The
- * caller adds what it then writes to stream->written, and writes nothing from stream->cut on. */
+ * caller writes nothing from stream->cut on, and then calls stream_wrote(). */
 void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length);
+
+static inline void stream_wrote(struct stream *stream, size_t length)
+{
+    stream->written += length;
+}
 
 void stream_received(struct stream *stream, const char *bytes, size_t length);
 
 /* Settles what is under way, and stops. */
 void stream_end(struct stream *stream, enum ending ending);
 
+static inline void stream_stop(struct stream *stream)
+{
+    stream_end(stream, ENDING_UNSEEN);
+}
+
+/* For a stream that has stopped at a TLS handshake: its owner is to be told how it ends. */
+void stream_carry_tls(struct stream *stream);
+
+/* The TLS stream inside this one has refused a request, so nothing more may be written. */
+void stream_cut_with(struct stream *stream, const struct stream *inside);
+
+static inline bool stream_is_stopped(const struct stream *stream)
+{
+    return stream->following == FOLLOWING_NOTHING;
+}
+
+/* A request was refused. */
+static inline bool stream_is_cut(const struct stream *stream)
+{
+    return stream->cut != NEVER;
+}
+
+/* The peer has a part of that request. */
+static inline bool stream_is_cut_short(const struct stream *stream)
+{
+    return stream->written > stream->cut;
+}
+
 /* A request was refused, and the replies to those before it are in. */
 static inline bool stream_is_broken(const struct stream *stream)
 {
-    return stream->cut != NEVER && !stream->count;
+    return stream_is_cut(stream) && !stream->count;
 }
 
 /* A request has been sent and its reply has not begun. */

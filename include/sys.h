@@ -30,6 +30,9 @@ struct shield {
 struct shield shield_raise(void);
 void shield_lower(struct shield shield, bool failed);
 
+/* What follows "NAME=" in one entry of an environment, or NULL if it has another name. */
+const char *entry_value(const char *entry, const char *name);
+
 /* The value of a variable, or NULL if it is unset or empty. */
 const char *environment_value(char *const *environment, const char *name);
 

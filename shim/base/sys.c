@@ -74,14 +74,19 @@ void shield_lower(struct shield shield, bool failed)
     errno = saved;
 }
 
+const char *entry_value(const char *entry, const char *name)
+{
+    for (; *name && *entry == *name; name++)
+        entry++;
+    return !*name && *entry == '=' ? entry + 1 : NULL;
+}
+
 const char *environment_value(char *const *environment, const char *name)
 {
     for (; environment && *environment; environment++) {
-        size_t same = 0;
-        while (name[same] && (*environment)[same] == name[same])
-            same++;
-        if (!name[same] && (*environment)[same] == '=')
-            return (*environment)[same + 1] ? *environment + same + 1 : NULL;
+        const char *value = entry_value(*environment, name);
+        if (value)
+            return *value ? value : NULL;
     }
     return NULL;
 }

@@ -15,10 +15,9 @@ static struct bank *bank_find(struct budget *budget, uint64_t call)
     return slot == NO_SLOT ? NULL : &budget->banks[slot];
 }
 
-static struct bank *bank_live(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+static bool is_live(const struct bank *bank, const struct attempt *attempt, uint64_t now_ns)
 {
-    struct bank *bank = bank_find(budget, attempt->call);
-    return bank && now_ns < LOAD(bank->banked_ns) + attempt->policy->window_ns ? bank : NULL;
+    return bank && now_ns < LOAD(bank->banked_ns) + attempt->policy->window_ns;
 }
 
 /* The slot that has gone longest without a success, if large banks are `credit_ns` younger. */
@@ -27,6 +26,7 @@ static inline size_t idlest(const struct budget *budget, uint64_t call, uint64_t
     size_t first = table_set(BANKS_MAX, BANK_WAYS, call);
     size_t slot = first;
     uint64_t oldest_ns = NEVER;
+#pragma GCC unroll 4
     for (size_t way = first; way < first + BANK_WAYS; way++) {
         uint64_t banked_ns = LOAD(budget->banks[way].banked_ns);
         if (credit_ns && LOAD(budget->banks[way].peak) > SMALL_BANK)
@@ -51,17 +51,21 @@ COLD static size_t make_room(struct budget *budget, const struct attempt *attemp
     return slot;
 }
 
-static struct bank *bank_open(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+/* Makes `bank`, or else a slot that is free to take, the call's, with one success or with none. */
+static struct bank *bank_open(struct budget *budget, struct bank *bank,
+                              const struct attempt *attempt, uint32_t successes, uint64_t now_ns)
 {
-    size_t slot = table_search(budget->bank_keys, BANKS_MAX, BANK_WAYS, attempt->call);
-    if (slot == NO_SLOT) {
-        slot = LIKELY(now_ns > LOAD(budget->failing_until_ns)) ? idlest(budget, attempt->call, 0)
-                                                               : make_room(budget, attempt);
+    if (!bank) {
+        size_t slot = LIKELY(now_ns > LOAD(budget->failing_until_ns))
+                          ? idlest(budget, attempt->call, 0)
+                          : make_room(budget, attempt);
         STORE(budget->bank_keys[slot], attempt->call);
+        bank = &budget->banks[slot];
     }
-    struct bank *bank = &budget->banks[slot];
-    STORE(bank->balance, 0);
-    STORE(bank->this_second, 0);
+    uint32_t balance = (uint32_t)min_u64(successes * attempt->policy->free_repeats, SMALL_BANK);
+    STORE(bank->balance, balance);
+    STORE(bank->peak, balance);
+    STORE(bank->this_second, successes);
     STORE(bank->last_second, 0);
     STORE(bank->second_began_ns, now_ns);
     return bank;
@@ -98,12 +102,8 @@ static uint64_t held_back(const struct bank *bank, uint64_t now_ns)
     return peak > SMALL_BANK ? (peak / HELD_SHARE * left_ns + span_ns - 1) / span_ns : 0;
 }
 
-uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool fell_back,
-                      uint64_t now_ns)
+static uint32_t add_success(struct bank *bank, const struct attempt *attempt, uint64_t now_ns)
 {
-    struct bank *bank = bank_live(budget, attempt, now_ns);
-    if (!bank)
-        bank = bank_open(budget, attempt, now_ns);
     uint64_t deposit = attempt->policy->free_repeats;
     uint64_t limit = max_u64(SMALL_BANK, SECONDS_BANKED * count_success(bank, now_ns));
     uint32_t before = LOAD(bank->balance);
@@ -111,9 +111,6 @@ uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool
     uint64_t kept = 0;
     if (UNLIKELY(before < LOAD(bank->peak)))
         kept = min_u64(HELD_SHARE * min_u64(held_back(bank, now_ns), before), limit);
-    STORE(bank->banked_ns, now_ns);
-    STORE(bank->falls_back, fell_back);
-
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         uint32_t after = (uint32_t)min_u64(before + deposit, limit);
         if (CAS(bank->balance, &before, after)) {
@@ -122,6 +119,22 @@ uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool
         }
     }
     return 0;
+}
+
+uint32_t bank_deposit(struct budget *budget, const struct attempt *attempt, bool fell_back,
+                      uint64_t now_ns)
+{
+    struct bank *bank = bank_find(budget, attempt->call);
+    uint32_t added;
+    if (is_live(bank, attempt, now_ns)) {
+        added = add_success(bank, attempt, now_ns);
+    } else {
+        bank = bank_open(budget, bank, attempt, 1, now_ns);
+        added = LOAD(bank->peak);
+    }
+    STORE(bank->banked_ns, now_ns);
+    STORE(bank->falls_back, fell_back);
+    return added;
 }
 
 void bank_undo(struct budget *budget, const struct attempt *attempt)
@@ -140,14 +153,14 @@ void bank_undo(struct budget *budget, const struct attempt *attempt)
 static struct bank *bank_recall(struct budget *budget, const struct attempt *attempt,
                                 uint64_t now_ns)
 {
-    struct bank *bank = bank_live(budget, attempt, now_ns);
+    struct bank *bank = bank_find(budget, attempt->call);
+    bool live = is_live(bank, attempt, now_ns);
     struct shelved shelved = shelf_take(budget, attempt->call);
     if (!shelved.balance || excess(now_ns, shelved.banked_ns) >= attempt->policy->window_ns)
-        return bank;
-    if (!bank) {
-        bank = bank_open(budget, attempt, now_ns);
+        return live ? bank : NULL;
+    if (!live) {
+        bank = bank_open(budget, bank, attempt, 0, now_ns);
         STORE(bank->banked_ns, shelved.banked_ns);
-        STORE(bank->peak, 0);
         STORE(bank->falls_back, false);
     }
     ADD(bank->balance, (uint32_t)min_u64(shelved.balance, excess(SMALL_BANK, LOAD(bank->balance))));
@@ -176,6 +189,6 @@ void bank_refund(struct budget *budget, const struct attempt *attempt)
 
 bool bank_expects_fallback(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
 {
-    const struct bank *bank = bank_live(budget, attempt, now_ns);
-    return bank && LOAD(bank->falls_back);
+    const struct bank *bank = bank_find(budget, attempt->call);
+    return is_live(bank, attempt, now_ns) && LOAD(bank->falls_back);
 }

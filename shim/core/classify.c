@@ -5,6 +5,9 @@
 
 enum { STATUS_CLIENT_ERROR = 400, STATUS_TOO_MANY_REQUESTS = 429, STATUS_UNAVAILABLE = 503 };
 
+/* A connect that is closed sooner than this was cancelled; it did not time out. */
+#define GAVE_UP_AFTER_NS (20 * MS_NS)
+
 static enum outcome outcome_of(const struct policy *policy, const struct reply *reply)
 {
     if (!status_set_has(&policy->failure_statuses, reply->status)) {
@@ -53,6 +56,21 @@ struct result classify_errno(int error_number)
                                    .error = errors[i].error,
                                    .error_number = (uint16_t)errors[i].repeated};
     return (struct result){.outcome = OUTCOME_UNKNOWN};
+}
+
+struct result classify_unfinished_connect(uint64_t waited_ns)
+{
+    return classify_errno(waited_ns >= GAVE_UP_AFTER_NS ? ETIMEDOUT : 0);
+}
+
+struct result classify_connection_end(const struct policy *policy, struct connection_end end)
+{
+    struct result result = classify_errno(end.lasted_ns < PROVEN_AFTER_NS ? end.error_number : 0);
+    if (outcome_is_failure(result.outcome) || !end.may_be_short ||
+        end.lasted_ns >= policy->short_connection_ns)
+        return result;
+    return (struct result){
+        .outcome = OUTCOME_TRANSIENT, .error = ERROR_SHORT_CONNECTION, .error_number = ECONNRESET};
 }
 
 struct result classify_abandonment(uint64_t waited_ns, bool sent)

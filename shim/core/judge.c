@@ -218,12 +218,3 @@ void core_resend(struct core *core, struct attempt *attempt, uint64_t now_ns)
     attempt->verdict = (struct verdict){.decision = DECISION_SENT};
     hear(&hearing);
 }
-
-bool core_guards_resend(const struct attempt *attempt)
-{
-    const struct policy *policy = attempt->policy;
-    return attempt->verdict.depth ||
-           (policy->owner > OWNER_TRANSPORT && policy->owner != OWNER_ANY) ||
-           (attempt->facts.write && !attempt->facts.idempotency_key &&
-            policy->unsafe_writes == TREAT_REFUSE);
-}

@@ -31,17 +31,26 @@ static uint64_t futile(const struct hearing *hearing)
     return never_if(hearing->attempt->verdict.futile && hearing->policy->permanent == TREAT_REFUSE);
 }
 
+static bool forbids_write(const struct policy *policy, bool unsafe)
+{
+    return unsafe && policy->unsafe_writes == TREAT_REFUSE;
+}
+
 static uint64_t unsafe(const struct hearing *hearing)
 {
-    return never_if(hearing->attempt->verdict.unsafe &&
-                    hearing->policy->unsafe_writes == TREAT_REFUSE);
+    return never_if(forbids_write(hearing->policy, hearing->attempt->verdict.unsafe));
+}
+
+static bool is_owned_elsewhere(const struct policy *policy, enum layer layer)
+{
+    return policy->owner != OWNER_AUTO && policy->owner != OWNER_ANY &&
+           (int)policy->owner != (int)layer;
 }
 
 static uint64_t not_owner(const struct hearing *hearing)
 {
-    enum owner owner = hearing->policy->owner;
-    return never_if(owner != OWNER_AUTO && owner != OWNER_ANY &&
-                    (int)owner != (int)hearing->attempt->verdict.layer && !layers_lapsed(hearing));
+    return never_if(is_owned_elsewhere(hearing->policy, hearing->attempt->verdict.layer) &&
+                    !layers_lapsed(hearing));
 }
 
 static uint64_t inner_layer(const struct hearing *hearing)
@@ -101,6 +110,21 @@ enum reason rules_check(const struct hearing *hearing)
             return refuse(hearing, rule->reason, stands_for_ns);
     }
     return REASON_NONE;
+}
+
+/* Past the free re-send, every rule applies. */
+bool core_guards_resend(const struct attempt *attempt)
+{
+    const struct facts *facts = &attempt->facts;
+    return attempt->verdict.depth || is_owned_elsewhere(attempt->policy, LAYER_TRANSPORT) ||
+           forbids_write(attempt->policy, facts->write && !facts->idempotency_key);
+}
+
+bool core_spares_socket_request(const struct attempt *attempt, bool (*listens)(void))
+{
+    enum sockets sockets = attempt->policy->sockets;
+    return sockets == SOCKETS_OBSERVE ||
+           (sockets == SOCKETS_AUTO && !attempt->facts.declared_retries && listens());
 }
 
 /* Adds one to a count that must stay within a limit. A NULL count has nothing to keep. */

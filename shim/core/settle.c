@@ -3,9 +3,6 @@
 
 #define FALLBACK_WITHIN_NS SECOND_NS
 
-/* As an attempt's `banked`: its success counts only once it is confirmed. */
-#define UNPROVEN UINT32_MAX
-
 static void end_failure(struct core *core, const struct attempt *attempt, struct call *call,
                         uint64_t now_ns)
 {
@@ -41,10 +38,10 @@ succeed(struct core *core, struct attempt *attempt, struct destination *destinat
     struct call *call = call_failing(core->budget, attempt, now_ns);
     attempt->banked = 0;
     attempt->earned_milli = 0;
-    if (UNLIKELY(call) && !recover(core, attempt, call, result->provisional, now_ns)) {
-        attempt->banked = UNPROVEN;
+    attempt->unproven =
+        UNLIKELY(call) && !recover(core, attempt, call, result->provisional, now_ns);
+    if (attempt->unproven)
         return;
-    }
     if (UNLIKELY(LOAD(destination->failures_in_a_row)))
         breaker_close(destination);
     if (was_retry(attempt))
@@ -149,25 +146,18 @@ void core_settle(struct core *core, struct attempt *attempt, const struct result
         fail(core, attempt, result, false, now_ns);
 }
 
-COLD static void prove(struct core *core, const struct attempt *attempt, uint64_t now_ns)
+COLD void core_confirm(struct core *core, struct attempt *attempt, uint64_t now_ns)
 {
-    struct attempt proven = *attempt;
-    succeed(core, &proven, destination_of(core, &proven, now_ns),
-            &(struct result){.outcome = OUTCOME_SUCCESS}, now_ns);
-}
-
-void core_confirm(struct core *core, const struct attempt *attempt, uint64_t now_ns)
-{
-    if (UNLIKELY(attempt->banked == UNPROVEN))
-        prove(core, attempt, now_ns);
+    if (attempt->unproven)
+        succeed(core, attempt, destination_of(core, attempt, now_ns),
+                &(struct result){.outcome = OUTCOME_SUCCESS}, now_ns);
 }
 
 void core_take_back(struct core *core, struct attempt *attempt, const struct result *result,
                     uint64_t now_ns)
 {
     struct destination *destination = destination_of(core, attempt, now_ns);
-    if (attempt->banked != UNPROVEN)
-        bank_undo(core->budget, attempt);
+    bank_undo(core->budget, attempt);
     tokens_take_earned(destination, attempt->earned_milli);
     STORE(destination->active_ns, now_ns);
     fail(core, attempt, result, true, now_ns);

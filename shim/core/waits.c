@@ -119,7 +119,7 @@ uint64_t waits_take_turn(const struct hearing *hearing)
     return next_ns < attempt->wait_ends_ns ? next_ns : 0;
 }
 
-void waits_end_turn(struct destination *destination, const struct attempt *attempt)
+APART void waits_end_turn(struct destination *destination, const struct attempt *attempt)
 {
     uint64_t own_ns = attempt->turn_ns;
     if (own_ns)

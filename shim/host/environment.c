@@ -1,16 +1,11 @@
 #include "host.h"
 
+#include "sys.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { ENTRY_SIZE = 64 };
-
-static bool has_name(const char *entry, const char *name)
-{
-    for (; *name && *entry == *name; name++)
-        entry++;
-    return !*name && *entry == '=';
-}
 
 /* The old array stays as it is: programs that set their title count on its layout. */
 void environment_add(const char *name, uint64_t value)
@@ -30,7 +25,7 @@ void environment_add(const char *name, uint64_t value)
 
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (!has_name(environ[i], name))
+        if (!entry_value(environ[i], name))
             copy[kept++] = environ[i];
     copy[kept] = entry.bytes;
     environ = copy;

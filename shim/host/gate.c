@@ -1,12 +1,16 @@
 /* Takes an attempt through the core and the log, in real time. */
 #include "thread.h"
 
-APART FLAT static void report(const struct attempt *attempt, const struct result *result,
-                              uint64_t now_ns)
+static void flush_if_exiting(void)
 {
-    log_attempt(&host.log, attempt, result, now_ns);
     if (UNLIKELY(LOAD(host.exiting)))
         host_flush();
+}
+
+static void report(const struct attempt *attempt, const struct result *result, uint64_t now_ns)
+{
+    log_attempt(&host.log, attempt, result, now_ns);
+    flush_if_exiting();
 }
 
 static bool goes(const struct attempt *attempt, uint64_t now_ns)
@@ -46,31 +50,43 @@ bool gate_resend(struct attempt *attempt)
     return goes(attempt, now_ns);
 }
 
-void gate_settle(struct attempt *attempt, const struct result *result)
+APART FLAT void gate_settle_at(struct attempt *attempt, const struct result *result,
+                               uint64_t now_ns)
 {
     /* After a fork, the attempts that were under way are the parent's to settle. */
     if (UNLIKELY(attempt->process != host.core.process))
         return;
-    uint64_t now_ns = clock_now_ns();
     core_settle(&host.core, attempt, result, now_ns);
     if (outcome_is_good(result->outcome) && attempt->subject.place.kind == KIND_REQUEST)
         thread.refused_ns = 0;
     report(attempt, result, now_ns);
 }
 
+void gate_settle(struct attempt *attempt, const struct result *result)
+{
+    gate_settle_at(attempt, result, clock_now_ns());
+}
+
 void gate_succeed(struct attempt *attempt)
 {
-    static const struct result success = {.outcome = OUTCOME_SUCCESS};
     if (UNLIKELY(attempt->process != host.core.process))
         return;
     uint64_t now_ns = clock_now_ns();
     core_succeed(&host.core, attempt, now_ns);
     thread.refused_ns = 0;
-    if (UNLIKELY(host.log.settings->log == LOG_FILE))
-        report(attempt, &success, now_ns);
+    if (UNLIKELY(host.log.settings->log == LOG_FILE)) {
+        log_success(&host.log, attempt, now_ns);
+        flush_if_exiting();
+    }
 }
 
-void gate_take_back(struct attempt *attempt, const struct result *result)
+void gate_confirm(struct attempt *attempt)
+{
+    if (UNLIKELY(attempt->unproven))
+        core_confirm(&host.core, attempt, clock_now_ns());
+}
+
+COLD void gate_take_back(struct attempt *attempt, const struct result *result)
 {
     if (attempt->process != host.core.process)
         return;

@@ -63,10 +63,12 @@ bool gate_judge(struct attempt *attempt, struct caller caller);
 bool gate_resend(struct attempt *attempt);
 
 void gate_settle(struct attempt *attempt, const struct result *result);
+void gate_settle_at(struct attempt *attempt, const struct result *result, uint64_t now_ns);
 
 /* gate_settle() for the common case: an attempt that gate_begin() passed, and that succeeded. */
 void gate_succeed(struct attempt *attempt);
 
+void gate_confirm(struct attempt *attempt);
 void gate_take_back(struct attempt *attempt, const struct result *result);
 
 #endif

@@ -13,6 +13,7 @@ struct gnu_hash {
 struct visitor {
     bool (*visit)(const struct object *object, void *context);
     void *context;
+    const void *only_at; /* if set, other objects are passed over */
 };
 
 static void read_dynamic(struct object *object, const Elf64_Dyn *entry)
@@ -49,42 +50,40 @@ static int visit_one(struct dl_phdr_info *info, size_t size, void *context)
     (void)size;
     const struct visitor *visitor = context;
     struct object object = {.name = info->dlpi_name, .base = info->dlpi_addr, .start = UINTPTR_MAX};
+    const Elf64_Dyn *dynamic = NULL;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const Elf64_Phdr *part = &info->dlpi_phdr[i];
         if (part->p_type == PT_LOAD) {
             object.start = min_u64(object.start, object.base + part->p_vaddr);
             object.end = max_u64(object.end, object.base + part->p_vaddr + part->p_memsz);
         } else if (part->p_type == PT_DYNAMIC) {
-            read_dynamic(&object, (const Elf64_Dyn *)(object.base + part->p_vaddr));
+            dynamic = (const Elf64_Dyn *)(object.base + part->p_vaddr);
         }
     }
+    if (visitor->only_at && !object_holds(&object, visitor->only_at))
+        return false;
+    if (dynamic)
+        read_dynamic(&object, dynamic);
     return visitor->visit(&object, visitor->context);
 }
 
 void objects_visit(bool (*visit)(const struct object *object, void *context), void *context)
 {
-    dl_iterate_phdr(visit_one, &(struct visitor){visit, context});
+    dl_iterate_phdr(visit_one, &(struct visitor){visit, context, NULL});
 }
 
-struct address_search {
-    const void *address;
-    struct object found;
-};
-
-static bool match_address(const struct object *object, void *context)
+static bool keep(const struct object *object, void *found)
 {
-    struct address_search *search = context;
-    if (object_holds(object, search->address))
-        search->found = *object;
-    return search->found.end;
+    *(struct object *)found = *object;
+    return true;
 }
 
 struct object object_at(const void *address)
 {
-    struct address_search search = {.address = address};
+    struct object found = {0};
     if (address)
-        objects_visit(match_address, &search);
-    return search.found;
+        dl_iterate_phdr(visit_one, &(struct visitor){keep, &found, address});
+    return found;
 }
 
 static void *function_at(const struct object *object, uint32_t index, const char *name)

@@ -110,7 +110,7 @@ APART bool host_start(void)
     return on;
 }
 
-APART void host_flush(void)
+COLD void host_flush(void)
 {
     if (atomic_load(&host.stage) == HOST_ON && (host.owns_run || LOAD(host.core.steps)))
         log_flush(&host.log);

@@ -33,15 +33,19 @@ _Static_assert(sizeof(struct thread) < 256, "small stacks must still start");
 
 extern _Thread_local struct thread thread __attribute__((tls_model("initial-exec")));
 
-/* Returns `result`. A read that finds nothing, as of libcurl's wake-up descriptor, is no progress.
- */
-static inline ssize_t thread_note_read(int fd, ssize_t result)
+/* Reads matter only between refusals. */
+static inline bool thread_notes_reads(void)
+{
+    return UNLIKELY(thread.refused_ns);
+}
+
+/* A read that finds nothing, as of libcurl's wake-up descriptor, is no progress. */
+static inline void thread_note_read(int fd, ssize_t result)
 {
     if (result > 0 && fd != thread.dialled_fd) {
         thread.read_fd = fd;
         thread.read_bytes += (size_t)result;
     }
-    return result;
 }
 
 /* pace.c. Makes a refusal take as long as a network would, if the thread would otherwise spin. */

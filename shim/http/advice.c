@@ -11,7 +11,7 @@
 enum { SAME_CLOCK_SECONDS = 2 };
 
 /* A decimal number of `unit_ns`, with or without a fraction. */
-static bool parse_span(struct slice text, uint64_t unit_ns, uint64_t *span_ns)
+APART static bool parse_span(struct slice text, uint64_t unit_ns, uint64_t *span_ns)
 {
     uint64_t total_ns = 0;
     size_t i = 0;
@@ -39,7 +39,7 @@ static unsigned month_at(struct slice text, size_t at)
 /* Each form has a month's name and five numbers:
  *     Sun, 06 Nov 1994 08:49:37 GMT    Sunday, 06-Nov-94 08:49:37 GMT    Sun Nov  6 08:49:37 1994
  */
-int64_t http_date_seconds(struct slice text)
+APART int64_t http_date_seconds(struct slice text)
 {
     unsigned numbers[5];
     size_t count = 0;
@@ -74,7 +74,6 @@ int64_t http_date_seconds(struct slice text)
 void reply_note_header(struct reply_notes *notes, enum header header, struct slice value)
 {
     struct reply *reply = &notes->reply;
-    value = slice_trimmed(value);
     if (header == HEADER_RETRY_AFTER_MS && parse_span(value, MS_NS, &reply->retry_after_ns)) {
         notes->exact = reply->has_retry_after = true;
     } else if (header == HEADER_RETRY_AFTER && !notes->exact) {

@@ -10,30 +10,33 @@
         name, sizeof(name) - 1, header \
     }
 
-const struct known_header known_headers[] = {
-    KNOWN("retry-after", HEADER_RETRY_AFTER),
-    KNOWN("retry-after-ms", HEADER_RETRY_AFTER_MS),
-    KNOWN("x-should-retry", HEADER_SHOULD_RETRY),
-    KNOWN("date", HEADER_DATE),
-    KNOWN("host", HEADER_HOST),
-    KNOWN("authorization", HEADER_AUTHORIZATION),
-    KNOWN("proxy-authorization", HEADER_AUTHORIZATION),
-    KNOWN("idempotency-key", HEADER_IDEMPOTENCY_KEY),
-    KNOWN("x-idempotency-key", HEADER_IDEMPOTENCY_KEY),
-    KNOWN("x-stainless-retry-count", HEADER_STAINLESS_COUNT),
+/* In the order of the alphabet, which header_of() is quicker for. */
+const struct known_header known_headers[KNOWN_HEADERS] = {
     KNOWN("amz-sdk-request", HEADER_AMZ_REQUEST),
-    KNOWN("range", HEADER_IDENTIFYING),
-    KNOWN("content-range", HEADER_IDENTIFYING),
-    KNOWN("cookie", HEADER_IDENTIFYING),
     KNOWN("api-key", HEADER_IDENTIFYING),
     KNOWN("apikey", HEADER_IDENTIFYING),
-    KNOWN("x-api-key", HEADER_IDENTIFYING),
-    KNOWN("x-goog-api-key", HEADER_IDENTIFYING),
-    KNOWN("x-auth-token", HEADER_IDENTIFYING),
-    KNOWN("x-vault-token", HEADER_IDENTIFYING),
+    KNOWN("authorization", HEADER_AUTHORIZATION),
+    KNOWN("content-length", HEADER_FRAMING),
+    KNOWN("content-range", HEADER_IDENTIFYING),
+    KNOWN("cookie", HEADER_IDENTIFYING),
+    KNOWN("date", HEADER_DATE),
+    KNOWN("host", HEADER_HOST),
+    KNOWN("idempotency-key", HEADER_IDEMPOTENCY_KEY),
     KNOWN("private-token", HEADER_IDENTIFYING),
-    KNOWN("x-amz-target", HEADER_IDENTIFYING), /* these two name the operation, as a path would */
-    KNOWN("soapaction", HEADER_IDENTIFYING),
+    KNOWN("proxy-authorization", HEADER_AUTHORIZATION),
+    KNOWN("range", HEADER_IDENTIFYING),
+    KNOWN("retry-after", HEADER_RETRY_AFTER),
+    KNOWN("retry-after-ms", HEADER_RETRY_AFTER_MS),
+    KNOWN("soapaction", HEADER_IDENTIFYING), /* names the operation, as a path would */
+    KNOWN("transfer-encoding", HEADER_FRAMING),
+    KNOWN("x-amz-target", HEADER_IDENTIFYING), /* so does this */
+    KNOWN("x-api-key", HEADER_IDENTIFYING),
+    KNOWN("x-auth-token", HEADER_IDENTIFYING),
+    KNOWN("x-goog-api-key", HEADER_IDENTIFYING),
+    KNOWN("x-idempotency-key", HEADER_IDEMPOTENCY_KEY),
+    KNOWN("x-should-retry", HEADER_SHOULD_RETRY),
+    KNOWN("x-stainless-retry-count", HEADER_STAINLESS_COUNT),
+    KNOWN("x-vault-token", HEADER_IDENTIFYING),
 };
 
 static bool starts_with(struct slice slice, size_t at, const char *lower)
@@ -61,6 +64,13 @@ struct slice slice_trimmed(struct slice slice)
     return slice;
 }
 
+APART void slice_copy(char *to, size_t size, struct slice slice)
+{
+    size_t kept = min_u64(slice.length, size - 1);
+    to[kept] = '\0';
+    memcpy(to, slice.bytes, kept);
+}
+
 /* Ignores the bit that tells a capital from a small letter. */
 static bool same_word(const char *given, const char *known, size_t size)
 {
@@ -80,14 +90,17 @@ static bool same_name(const char *given, const char *known, size_t length)
     return same_word(given + length - 8, known + length - 8, 8);
 }
 
-/* Unrolled over a constant table, this compiles to a switch on the length. */
-FLAT const struct known_header *header_named(struct slice name)
+/* Unrolled over a constant table, this compiles to a switch on the first letter. */
+APART FLAT const struct known_header *header_of(struct slice line)
 {
+    int letter = line.length ? line.bytes[0] | 0x20 : 0;
 #pragma GCC unroll 32
-    for (size_t i = 0; i < COUNT_OF(known_headers); i++)
-        if (known_headers[i].length == name.length &&
-            same_name(name.bytes, known_headers[i].name, known_headers[i].length))
-            return &known_headers[i];
+    for (size_t i = 0; i < KNOWN_HEADERS; i++) {
+        const struct known_header *known = &known_headers[i];
+        if (known->name[0] == letter && known->length < line.length &&
+            line.bytes[known->length] == ':' && same_name(line.bytes, known->name, known->length))
+            return known;
+    }
     return NULL;
 }
 
@@ -106,7 +119,7 @@ static struct slice labelled(struct slice text, const char *label, size_t label_
 }
 
 /* A scheme that signs each request anew is identified by who signs, not by the signature. */
-static uint64_t credential_hash(struct slice value, uint64_t whole_hash)
+APART static uint64_t credential_hash(struct slice value, uint64_t whole_hash)
 {
     static const struct {
         char scheme[14], label[22];
@@ -125,8 +138,6 @@ static uint64_t credential_hash(struct slice value, uint64_t whole_hash)
         SIGNER("oauth ", "oauth_consumer_key=", ','),
 #undef SIGNER
     };
-    if (starts_with(value, 0, "b")) /* Bearer or Basic */
-        return whole_hash;
     for (size_t i = 0; i < COUNT_OF(signers); i++) {
         if (!starts_with(value, 0, signers[i].scheme))
             continue;
@@ -149,14 +160,16 @@ static uint16_t leading_number(struct slice text)
 void request_note_header(struct facts *facts, const struct known_header *header, struct slice value,
                          uint64_t hash)
 {
-    uint64_t tag = (uint64_t)(header - known_headers);
+    unsigned role = ROLE_FIRST_HEADER + (unsigned)(header - known_headers);
     switch (header->header) {
     case HEADER_AUTHORIZATION:
-        facts->identity += hash_pair(tag, credential_hash(value, hash));
+        if (!starts_with(value, 0, "b")) /* Bearer or Basic */
+            hash = credential_hash(value, hash);
+        facts->identity += hash_in_role(hash, role);
         break;
     case HEADER_HOST:
     case HEADER_IDENTIFYING:
-        facts->identity += hash_pair(tag, hash);
+        facts->identity += hash_in_role(hash, role);
         break;
     case HEADER_IDEMPOTENCY_KEY:
         facts->idempotency_key = value.length ? (uint32_t)hash | 1 : 0;
@@ -174,12 +187,19 @@ void request_note_header(struct facts *facts, const struct known_header *header,
 }
 
 /* A custom request for another protocol can be a whole command, with a password in it. */
-uint64_t request_note_method(struct attempt *attempt, struct slice method)
+APART struct method_notes method_notes_of(const char *method)
 {
-    size_t kept = 0;
-    for (; kept < min_u64(method.length, METHOD_SIZE - 1) && method.bytes[kept] > ' '; kept++)
-        attempt->subject.method[kept] = method.bytes[kept];
-    attempt->subject.method[kept] = '\0';
-    attempt->facts.write = slice_is(method, "post") || slice_is(method, "patch");
-    return hash_bytes(method.bytes, method.length);
+    struct slice text = {method, strlen(method)};
+    struct method_notes notes = {.identity = hash_bytes(method, text.length),
+                                 .write = slice_is(text, "post") || slice_is(text, "patch")};
+    for (size_t i = 0; i < METHOD_SIZE - 1 && method[i] > ' '; i++)
+        notes.name[i] = method[i];
+    return notes;
+}
+
+void request_note_method(struct attempt *attempt, const struct method_notes *method)
+{
+    attempt->facts.identity += method->identity;
+    attempt->facts.write = method->write;
+    memcpy(attempt->subject.method, method->name, METHOD_SIZE);
 }

@@ -1,77 +1,130 @@
-/* Drives llhttp over one message, and gathers its headers from their pieces. */
+/* Drives llhttp over one message. It reads a byte at a time, and most of a head is headers that
+ * matter to nobody here, so it is shown only the start line, the framing headers and the body. */
 #include "message.h"
 
 #include <string.h>
 
-static struct message *message_of(llhttp_t *parser)
+static void begin_head(struct message *message, uint32_t start_line_length)
 {
-    return (struct message *)parser;
+    message->part = MESSAGE_HEAD;
+    message->in_headers = start_line_length;
+    message->head_bytes = start_line_length;
+    message->line_length = 0;
 }
 
-void message_start(struct message *message, struct stream *stream, llhttp_type_t type,
-                   const llhttp_settings_t *settings)
+void message_start(struct message *message, struct stream *stream, const struct dialect *dialect)
 {
-    llhttp_init(&message->parser, type, settings);
-    /* Odd bytes in a value do not change where a message ends. */
+    llhttp_init(&message->parser, dialect->type, &dialect->callbacks);
+    /* Odd bytes in a trailer do not change where a message ends. */
     llhttp_set_lenient_headers(&message->parser, 1);
     message->parser.data = stream;
-    message->part = MESSAGE_HEAD;
-    message->head_bytes = 0;
-    message->name_length = 0;
-    message->header = NULL;
+    begin_head(message, 0);
 }
 
-size_t message_parse(struct message *message, const char *bytes, size_t length)
+void message_start_after(struct message *message, const llhttp_t *parser, uint32_t length)
 {
-    bool in_head = message->part == MESSAGE_HEAD;
-    if (in_head)
-        length = min_u64(length, HEAD_MAX - message->head_bytes);
-    llhttp_resume(&message->parser);
-    llhttp_errno_t error = llhttp_execute(&message->parser, bytes, length);
-    if (error == HPE_PAUSED)
-        return (size_t)(llhttp_get_error_pos(&message->parser) - bytes);
-    message->head_bytes += in_head ? (uint32_t)length : 0;
-    if (error != HPE_OK || (message->part == MESSAGE_HEAD && message->head_bytes >= HEAD_MAX))
-        stream_end(message->parser.data, ENDING_UNSEEN);
-    return length;
-}
-
-static void gather(char *kept, size_t capacity, uint32_t *kept_length, const char *bytes,
-                   size_t length)
-{
-    length = min_u64(length, capacity - *kept_length);
-    memcpy(kept + *kept_length, bytes, length);
-    *kept_length += (uint32_t)length;
-}
-
-int message_on_name(llhttp_t *parser, const char *bytes, size_t length)
-{
-    struct message *message = message_of(parser);
-    gather(message->name, sizeof message->name, &message->name_length, bytes, length);
-    return PARSE_ON;
-}
-
-/* Trailers come this way too, and mean nothing. */
-int message_on_name_complete(llhttp_t *parser)
-{
-    struct message *message = message_of(parser);
-    struct slice name = {message->name, message->name_length};
-    message->header = message->part == MESSAGE_HEAD ? header_named(name) : NULL;
-    message->name_length = 0;
-    message->value_length = 0;
-    return PARSE_ON;
-}
-
-int message_on_value(llhttp_t *parser, const char *bytes, size_t length)
-{
-    struct message *message = message_of(parser);
-    if (message->header)
-        gather(message->value, sizeof message->value, &message->value_length, bytes, length);
-    return PARSE_ON;
+    message->parser = *parser;
+    begin_head(message, length);
 }
 
 int message_on_complete(llhttp_t *parser)
 {
-    message_of(parser)->part = MESSAGE_DONE;
+    ((struct message *)parser)->part = MESSAGE_DONE;
     return HPE_PAUSED;
+}
+
+static void give_up(struct message *message)
+{
+    message->part = message->part == MESSAGE_HEAD ? MESSAGE_BAD_HEAD : message->part;
+    stream_stop(message->parser.data);
+}
+
+/* Returns how many of the bytes belong to the message. */
+APART FLAT static size_t show(struct message *message, struct slice bytes)
+{
+    llhttp_errno_t error = llhttp_execute(&message->parser, bytes.bytes, bytes.length);
+    if (error == HPE_PAUSED)
+        return (size_t)(llhttp_get_error_pos(&message->parser) - bytes.bytes);
+    if (UNLIKELY(error != HPE_OK))
+        give_up(message);
+    return bytes.length;
+}
+
+/* The start of a line that is long or comes in pieces. */
+APART static struct slice gather(struct message *message, struct slice piece)
+{
+    struct stream *stream = message->parser.data;
+    size_t kept = min_u64(piece.length, LINE_KEPT - message->line_length);
+    memcpy(message->line + message->line_length, piece.bytes, kept);
+    if (message == &stream->request && !message->line_length)
+        hasher_start(&stream->hasher);
+    if (message == &stream->request)
+        hasher_add(&stream->hasher, piece.bytes + kept, piece.length - kept);
+    message->line_length += (uint32_t)kept;
+    return (struct slice){message->line, message->line_length};
+}
+
+static void read_line(struct message *message, const struct dialect *dialect, struct slice line)
+{
+    if ((unsigned char)line.bytes[0] <= ' ') {
+        bool folded = line.bytes[0] == ' ' || line.bytes[0] == '\t';
+        if (!folded)
+            show(message, line);
+        /* The rest of a request's header might be all that tells two calls apart. */
+        if (folded ? dialect->type == HTTP_REQUEST : message->part == MESSAGE_HEAD)
+            give_up(message);
+        return;
+    }
+    const struct known_header *header = header_of(line);
+    bool is_long = line.length == LINE_KEPT;
+    if (!header)
+        return;
+    if (header->header != HEADER_FRAMING)
+        dialect->on_header(message->parser.data, header, header_value(header, line), is_long);
+    else if (UNLIKELY(is_long))
+        give_up(message);
+    else
+        show(message, line);
+}
+
+/* These two take what there is before `limit`, and return where they stopped. */
+static const char *take_start_line(struct message *message, const char *at, const char *limit)
+{
+    const char *end = memchr(at, '\n', (size_t)(limit - at));
+    at += show(message, (struct slice){at, (size_t)((end ? end + 1 : limit) - at)});
+    message->in_headers = end && message->parser.http_major;
+    return at;
+}
+
+static const char *take_header(struct message *message, const struct dialect *dialect,
+                               const char *at, const char *limit)
+{
+    const char *end = memchr(at, '\n', (size_t)(limit - at));
+    if (UNLIKELY(!end)) {
+        gather(message, (struct slice){at, (size_t)(limit - at)});
+        return limit;
+    }
+    struct slice line = {at, (size_t)(end + 1 - at)};
+    if (UNLIKELY(message->line_length || line.length >= LINE_KEPT)) {
+        line = gather(message, line);
+        message->line_length = 0;
+    }
+    read_line(message, dialect, line);
+    return end + 1;
+}
+
+size_t message_parse(struct message *message, const struct dialect *dialect, struct slice bytes)
+{
+    if (message->part != MESSAGE_HEAD)
+        return show(message, bytes);
+    const char *at = bytes.bytes;
+    const char *limit = at + min_u64(bytes.length, HEAD_MAX - message->head_bytes);
+    while (!message->in_headers && at < limit && message->part == MESSAGE_HEAD)
+        at = take_start_line(message, at, limit);
+    while (at < limit && message->part == MESSAGE_HEAD)
+        at = take_header(message, dialect, at, limit);
+    message->head_bytes += (uint32_t)(at - bytes.bytes);
+    if (UNLIKELY(message->part == MESSAGE_HEAD && message->head_bytes >= HEAD_MAX))
+        give_up(message);
+    return (size_t)(at - bytes.bytes);
 }

@@ -1,38 +1,55 @@
-/* What the two directions of a stream have in common. */
+/* What the files of a stream offer one another. */
 #ifndef RETRYCAP_MESSAGE_H
 #define RETRYCAP_MESSAGE_H
 
 #include "stream.h"
 
-enum { PARSE_ON = 0, PARSE_STOP = -1 };
+enum { PARSE_ON = 0, PARSE_STOP = -1, FIRST_FINAL_STATUS = 200 };
 
-void message_start(struct message *message, struct stream *stream, llhttp_type_t type,
-                   const llhttp_settings_t *settings);
+/* How one direction is read. */
+struct dialect {
+    llhttp_type_t type;
+    llhttp_settings_t callbacks; /* none of them for headers */
 
-/* Parses up to the next pause, and returns how many bytes that took. On bad framing or an oversize
- * head it stops the stream. */
-size_t message_parse(struct message *message, const char *bytes, size_t length);
+    /* `value` is only the start of a long one. In a request the stream's hasher has the rest. */
+    void (*on_header)(struct stream *stream, const struct known_header *header, struct slice value,
+                      bool is_long);
+};
 
-/* llhttp callbacks. */
-int message_on_name(llhttp_t *parser, const char *bytes, size_t length);
-int message_on_name_complete(llhttp_t *parser);
-int message_on_value(llhttp_t *parser, const char *bytes, size_t length);
+/* message.c */
+void message_start(struct message *message, struct stream *stream, const struct dialect *dialect);
+
+/* For a message whose start line, of `length` bytes, `parser` has read before. */
+void message_start_after(struct message *message, const llhttp_t *parser, uint32_t length);
+
+/* Parses up to the end of the head or of the message, and returns how many bytes that took. On bad
+ * framing or an oversize head it stops the stream. */
+size_t message_parse(struct message *message, const struct dialect *dialect, struct slice bytes);
+
+/* An llhttp callback. */
 int message_on_complete(llhttp_t *parser);
-
-static inline struct slice message_value(const struct message *message)
-{
-    return slice_trimmed((struct slice){message->value, message->value_length});
-}
-
-static inline bool is_parsed(const struct stream *stream)
-{
-    return !stream->stopped && !stream->opaque;
-}
 
 /* requests.c. Remembers the head of a request whose end will not be seen, if there is one. */
 void request_note_unfinished(const struct stream *stream);
 
 /* Judges a request that was answered before it was complete. */
 bool request_judge_early(struct stream *stream);
+
+/* replies.c */
+void reply_prepare(struct stream *stream);
+
+/* Some programs read no further than a reply's status. */
+void reply_settle_by_status(struct stream *stream);
+
+static inline struct exchange *oldest_exchange(struct stream *stream)
+{
+    return &stream->exchanges[stream->first];
+}
+
+static inline void drop_oldest_exchange(struct stream *stream)
+{
+    stream->first = (stream->first + 1) % PIPELINE_MAX;
+    stream->count--;
+}
 
 #endif

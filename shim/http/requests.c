@@ -5,14 +5,7 @@
 
 enum { HTTP_PORT = 80, HTTPS_PORT = 443 };
 
-static uint64_t take_hash(struct stream *stream)
-{
-    uint64_t hash = XXH3_64bits_digest(&stream->hasher);
-    XXH3_64bits_reset(&stream->hasher);
-    return hash;
-}
-
-static int on_url(llhttp_t *parser, const char *bytes, size_t length)
+FLAT static int on_url(llhttp_t *parser, const char *bytes, size_t length)
 {
     struct stream *stream = parser->data;
     struct attempt *attempt = &stream->sending->attempt;
@@ -20,19 +13,18 @@ static int on_url(llhttp_t *parser, const char *bytes, size_t length)
     memcpy(attempt->subject.path + stream->path_length, bytes, kept);
     stream->path_length += kept;
 
-    size_t before_query = 0;
-    while (!stream->in_query && before_query < length && bytes[before_query] != '?')
-        before_query++;
-    XXH3_64bits_update(&stream->hasher, bytes, before_query);
-    if (before_query < length && !stream->in_query) {
-        attempt->facts.identity += take_hash(stream);
+    const char *query = stream->in_query ? NULL : memchr(bytes, '?', length);
+    size_t before_query = query ? (size_t)(query - bytes) : 0;
+    if (query) {
+        hasher_add(&stream->hasher, bytes, before_query);
+        attempt->facts.identity += hasher_take(&stream->hasher);
         stream->in_query = true;
     }
-    XXH3_64bits_update(&stream->hasher, bytes + before_query, length - before_query);
+    hasher_add(&stream->hasher, bytes + before_query, length - before_query);
     return PARSE_ON;
 }
 
-static bool aim(struct stream *stream, enum kind kind, struct slice authority)
+APART static bool aim(struct stream *stream, enum kind kind, struct slice authority)
 {
     struct slice host;
     uint16_t port = stream->tls ? HTTPS_PORT : HTTP_PORT;
@@ -43,7 +35,7 @@ static bool aim(struct stream *stream, enum kind kind, struct slice authority)
 }
 
 /* A request to a proxy has a whole URL, perhaps with a password in it. */
-static void keep_only_path(char *target, size_t length)
+APART static void keep_only_path(char *target, size_t length)
 {
     struct url url;
     bool whole = length < URL_PATH_SIZE - 1 && url_parse((struct slice){target, length}, &url);
@@ -52,15 +44,15 @@ static void keep_only_path(char *target, size_t length)
         target[i - from] = target[i];
 }
 
-static int on_url_complete(llhttp_t *parser)
+FLAT static int on_url_complete(llhttp_t *parser)
 {
     struct stream *stream = parser->data;
     struct attempt *attempt = &stream->sending->attempt;
     char *target = attempt->subject.path;
     if (stream->in_query)
-        stream->query_hash = take_hash(stream);
+        stream->query_hash = hasher_take(&stream->hasher);
     else
-        attempt->facts.identity += take_hash(stream);
+        attempt->facts.identity += hasher_take(&stream->hasher);
     target[stream->path_length] = '\0';
     /* A tunnel is a connection: its successes must not pay for retries of the requests inside. */
     if (parser->method == HTTP_CONNECT) {
@@ -73,14 +65,6 @@ static int on_url_complete(llhttp_t *parser)
     return PARSE_ON;
 }
 
-static int on_value(llhttp_t *parser, const char *bytes, size_t length)
-{
-    struct stream *stream = parser->data;
-    if (stream->request.header)
-        XXH3_64bits_update(&stream->hasher, bytes, length);
-    return message_on_value(parser, bytes, length);
-}
-
 static void note_host(struct stream *stream, struct slice value, uint64_t hash)
 {
     bool first_slot = stream->sending == stream->exchanges;
@@ -90,19 +74,15 @@ static void note_host(struct stream *stream, struct slice value, uint64_t hash)
         stream->aimed_host = hash;
 }
 
-static int on_value_complete(llhttp_t *parser)
+static void on_header(struct stream *stream, const struct known_header *header, struct slice value,
+                      bool is_long)
 {
-    struct stream *stream = parser->data;
-    const struct known_header *header = stream->request.header;
-    if (!header)
-        return PARSE_ON;
-    struct slice value = message_value(&stream->request);
-    uint64_t hash = take_hash(stream);
+    uint64_t hash = hash_bytes(value.bytes, value.length);
+    if (UNLIKELY(is_long))
+        hash = hash_pair(hash, hasher_take(&stream->hasher));
     if (header->header == HEADER_HOST && !stream->has_host)
         note_host(stream, value, hash);
     request_note_header(&stream->sending->attempt.facts, header, value, hash);
-    stream->request.header = NULL;
-    return PARSE_ON;
 }
 
 static bool judge(struct stream *stream)
@@ -114,7 +94,7 @@ static bool judge(struct stream *stream)
     } else if (admission == ADMIT_REFUSED) {
         stream->cut = stream->request_at;
     } else {
-        stream_end(stream, ENDING_UNSEEN);
+        stream_stop(stream);
     }
     return admission == ADMIT_GOES;
 }
@@ -138,7 +118,15 @@ static bool is_judged_by_head(const struct stream *stream)
            LOAD(*unfinished_slot(stream)) == stream->head_identity;
 }
 
-static int on_head_complete(llhttp_t *parser)
+static void note_method(struct stream *stream, uint8_t method)
+{
+    if (UNLIKELY(stream->method_number != method))
+        stream->method = method_notes_of(llhttp_method_name(method));
+    stream->method_number = method;
+    request_note_method(&stream->sending->attempt, &stream->method);
+}
+
+FLAT static int on_head_complete(llhttp_t *parser)
 {
     struct stream *stream = parser->data;
     struct exchange *exchange = stream->sending;
@@ -153,14 +141,14 @@ static int on_head_complete(llhttp_t *parser)
     if (attempt->policy->sockets == SOCKETS_OFF || core_mode(stream->core, attempt) == MODE_OFF)
         return PARSE_STOP;
 
-    const char *method = llhttp_method_name(parser->method);
-    attempt->facts.identity += request_note_method(attempt, (struct slice){method, strlen(method)});
+    note_method(stream, parser->method);
     if (attempt->policy->match == MATCH_EXACT)
-        attempt->facts.identity += hash_pair(stream->query_hash, 0);
+        attempt->facts.identity += hash_in_role(stream->query_hash, ROLE_QUERY);
     exchange->asks = parser->method == HTTP_HEAD      ? ASKS_HEAD
                      : parser->method == HTTP_CONNECT ? ASKS_TUNNEL
                                                       : ASKS_BODY;
     stream->request.part = MESSAGE_BODY;
+    hasher_start(&stream->hasher);
     stream->head_identity = attempt->facts.identity;
     if (UNLIKELY(is_judged_by_head(stream)))
         judge(stream);
@@ -176,26 +164,24 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t length)
 {
     struct stream *stream = parser->data;
     if (hashes_body(stream))
-        XXH3_64bits_update(&stream->hasher, bytes, length);
+        hasher_add(&stream->hasher, bytes, length);
     return PARSE_ON;
 }
 
-static const llhttp_settings_t settings = {
-    .on_url = on_url,
-    .on_url_complete = on_url_complete,
-    .on_header_field = message_on_name,
-    .on_header_field_complete = message_on_name_complete,
-    .on_header_value = on_value,
-    .on_header_value_complete = on_value_complete,
-    .on_headers_complete = on_head_complete,
-    .on_body = on_body,
-    .on_message_complete = message_on_complete,
+static const struct dialect requests = {
+    HTTP_REQUEST,
+    {.on_url = on_url,
+     .on_url_complete = on_url_complete,
+     .on_headers_complete = on_head_complete,
+     .on_body = on_body,
+     .on_message_complete = message_on_complete},
+    on_header,
 };
 
 static void begin_request(struct stream *stream, char first_byte)
 {
     if (!may_begin_request(first_byte) || stream->count == PIPELINE_MAX) {
-        stream_end(stream, ENDING_UNSEEN);
+        stream_stop(stream);
         return;
     }
     if (!stream->count)
@@ -208,18 +194,19 @@ static void begin_request(struct stream *stream, char first_byte)
     stream->query_hash = 0;
     stream->path_length = 0;
     stream->in_query = stream->has_host = stream->judged = false;
-    XXH3_64bits_reset(&stream->hasher);
-    message_start(&stream->request, stream, HTTP_REQUEST, &settings);
+    hasher_start(&stream->hasher);
+    message_start(&stream->request, stream, &requests);
 }
 
 static void end_request(struct stream *stream)
 {
     if (hashes_body(stream))
-        stream->sending->attempt.facts.identity += hash_pair(take_hash(stream), 1);
+        stream->sending->attempt.facts.identity +=
+            hash_in_role(hasher_take(&stream->hasher), ROLE_BODY);
     stream->sending->ends_at = stream->parsed;
     stream->request.part = MESSAGE_NONE;
     stream->has_carried = true;
-    if (stream->judged || stream->cut != NEVER)
+    if (stream->judged || stream_is_cut(stream))
         return;
     if (UNLIKELY(LOAD(*unfinished_slot(stream)) == stream->head_identity))
         STORE(*unfinished_slot(stream), 0);
@@ -232,12 +219,18 @@ static bool is_between_requests(const struct stream *stream, char byte)
            (byte == '\r' || byte == '\n');
 }
 
-void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length)
+static bool reads_requests(const struct stream *stream)
+{
+    return stream->following == FOLLOWING_HTTP && !stream_is_cut(stream);
+}
+
+APART FLAT void stream_offer(struct stream *stream, uint64_t position, const char *bytes,
+                             size_t length)
 {
     /* Bytes have been written that were not parsed, as when a reply cuts an upload short. */
-    if (is_parsed(stream) && stream->cut == NEVER && stream->parsed < position)
-        stream_end(stream, ENDING_UNSEEN);
-    while (is_parsed(stream) && stream->cut == NEVER && stream->parsed < position + length) {
+    if (UNLIKELY(stream->parsed < position) && reads_requests(stream))
+        stream_stop(stream);
+    while (stream->parsed < position + length && reads_requests(stream)) {
         size_t done = stream->parsed - position;
         if (is_between_requests(stream, bytes[done])) {
             stream->parsed++;
@@ -245,20 +238,23 @@ void stream_offer(struct stream *stream, uint64_t position, const char *bytes, s
         }
         if (stream->request.part == MESSAGE_NONE)
             begin_request(stream, bytes[done]);
-        if (stream->stopped)
+        if (stream_is_stopped(stream))
             return;
-        stream->parsed += message_parse(&stream->request, bytes + done, length - done);
-        if (stream->stopped)
+        stream->parsed +=
+            message_parse(&stream->request, &requests, (struct slice){bytes + done, length - done});
+        if (stream_is_stopped(stream))
             return;
         if (stream->request.part == MESSAGE_DONE)
             end_request(stream);
+        else
+            hasher_absorb(&stream->hasher);
     }
 }
 
 /* Its body is unknown, so it is nobody's repeat, and it is too late to refuse it. */
 bool request_judge_early(struct stream *stream)
 {
-    if (stream->request.part != MESSAGE_BODY || stream->judged || stream->cut != NEVER)
+    if (stream->request.part != MESSAGE_BODY || stream->judged || stream_is_cut(stream))
         return false;
     request_note_unfinished(stream);
     struct facts *facts = &stream->sending->attempt.facts;

@@ -80,13 +80,22 @@ COLD static void write_what_is_due(const struct log *log, uint64_t now_ns)
     errno = saved;
 }
 
+static void keep_up(const struct log *log, uint64_t now_ns)
+{
+    const struct ledger *ledger = &log->run->ledger;
+    uint64_t folds_due_ns = LOAD(ledger->folds_due_ns);
+    if (UNLIKELY(now_ns >= LOAD(ledger->summary_due_ns) ||
+                 (folds_due_ns && now_ns >= folds_due_ns)))
+        write_what_is_due(log, now_ns);
+}
+
 static enum total successes_of(const struct attempt *attempt)
 {
     return attempt->verdict.depth ? TOTAL_RETRY_SUCCESSES : TOTAL_FIRST_ATTEMPT_SUCCESSES;
 }
 
-APART static void count(const struct log *log, const struct attempt *attempt, enum outcome outcome,
-                        uint64_t now_ns)
+APART FLAT static void count(const struct log *log, const struct attempt *attempt,
+                             enum outcome outcome, uint64_t now_ns)
 {
     struct tally *tally = tally_of(log, attempt, now_ns);
     enum decision decision = attempt->verdict.decision;
@@ -98,12 +107,15 @@ APART static void count(const struct log *log, const struct attempt *attempt, en
         ADD(tally->totals[successes_of(attempt)], 1);
     else
         ADD(tally->usage.repeats, 1);
+    keep_up(log, now_ns);
+}
 
-    const struct ledger *ledger = &log->run->ledger;
-    uint64_t folds_due_ns = LOAD(ledger->folds_due_ns);
-    if (UNLIKELY(now_ns >= LOAD(ledger->summary_due_ns) ||
-                 (folds_due_ns && now_ns >= folds_due_ns)))
-        write_what_is_due(log, now_ns);
+void log_success(const struct log *log, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct tally *tally = tally_of(log, attempt, now_ns);
+    ADD(tally->totals[TOTAL_CALLS], 1);
+    ADD(tally->totals[TOTAL_FIRST_ATTEMPT_SUCCESSES], 1);
+    keep_up(log, now_ns);
 }
 
 void log_attempt(const struct log *log, const struct attempt *attempt, const struct result *result,

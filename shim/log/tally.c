@@ -1,8 +1,6 @@
 /* Totals by program and destination, for the `summary` records. */
 #include "parts.h"
 
-#include "hash.h"
-
 #define OTHER "(other)"
 
 /* Writing an evicted tally out would cost a crawler a line for each healthy call. */
@@ -18,19 +16,30 @@ static void retire_tally(void *entry, void *context)
     STORE(tally->since_ns, 0);
 }
 
-struct tally *tally_of(const struct log *log, const struct attempt *attempt, uint64_t now_ns)
+APART static struct tally *claim_tally(const struct log *log, const struct attempt *attempt,
+                                       uint64_t key, uint64_t now_ns)
 {
     struct ledger *ledger = &log->run->ledger;
     struct table table = TABLE(ledger->tally_keys, ledger->tallies);
     table.retire = retire_tally;
     table.context = ledger;
-    uint64_t key = hash_pair(attempt->destination_key, log->program_key);
     struct tally *tally = table_claim(table, key, now_ns);
-    if (UNLIKELY(!LOAD(tally->since_ns))) {
+    if (!LOAD(tally->since_ns)) {
         place_store(&tally->place, &attempt->subject.place);
         shared_copy(tally->program, log->program, PROGRAM_SIZE);
         STORE(tally->since_ns, attempt->began_ns);
     }
+    return tally;
+}
+
+struct tally *tally_of(const struct log *log, const struct attempt *attempt, uint64_t now_ns)
+{
+    struct ledger *ledger = &log->run->ledger;
+    uint64_t key = (attempt->destination_key + log->program_key) | UINT64_C(1) << 63;
+    struct tally *tally = table_find(TABLE(ledger->tally_keys, ledger->tallies), key);
+    if (UNLIKELY(!tally || !LOAD(tally->since_ns)))
+        return claim_tally(log, attempt, key, now_ns);
+    STORE(tally->usage.seen_ns, now_ns);
     return tally;
 }
 

@@ -19,14 +19,12 @@ static void read_url(struct slice text)
 
 static void read_request(struct slice text)
 {
-    static const char *const names[] = {"authorization", "amz-sdk-request", "idempotency-key",
-                                        "x-stainless-retry-count"};
-    struct attempt attempt = {0};
-    header_named(text);
-    request_note_method(&attempt, text);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        request_note_header(&attempt.facts,
-                            header_named((struct slice){names[i], strlen(names[i])}), text, 0);
+    struct facts facts = {0};
+    const struct known_header *header = header_of(text);
+    if (header && header_value(header, text).length >= text.length)
+        abort();
+    for (size_t i = 0; i < KNOWN_HEADERS; i++)
+        request_note_header(&facts, &known_headers[i], text, 0);
 }
 
 /* The first line is the value, and the rest is the server's date. */
@@ -35,9 +33,9 @@ static void read_reply(struct slice text)
     const char *end = memchr(text.bytes, '\n', text.length);
     struct slice value = {text.bytes, end ? (size_t)(end - text.bytes) : text.length};
     struct slice date = {text.bytes + value.length, text.length - value.length};
-    for (size_t i = 0; i < REPLY_HEADERS; i++) {
+    for (enum header header = HEADER_RETRY_AFTER; header <= HEADER_DATE; header++) {
         struct reply_notes notes = {0};
-        reply_note_header(&notes, known_headers[i].header, value);
+        reply_note_header(&notes, header, value);
         reply_note_header(&notes, HEADER_DATE, date);
         if (reply_finish(&notes, 1800000000 * SECOND_NS + 1)->retry_after_ns > TWO_YEARS_NS)
             abort();

@@ -104,7 +104,7 @@ static inline void rig_turn(struct stream *stream, bool client, struct slice tex
         if (client) {
             stream_offer(stream, stream->written, piece, size);
             size = rig_piece(seed, size);
-            stream->written += min_u64(size, excess(stream->cut, stream->written));
+            stream_wrote(stream, min_u64(size, excess(stream->cut, stream->written)));
         } else if (!stream_is_broken(stream)) {
             stream_received(stream, piece, size);
         }
@@ -121,7 +121,8 @@ static inline struct transcript rig_play(struct slice conversation, uint64_t see
     struct stream stream;
     memset(&stream, (int)seed, sizeof stream); /* nothing may depend on what was there */
     rig_reset();
-    stream_open(&stream, &owner, &rig.core, false, 0, &peer);
+    stream_prepare(&stream, &owner, &rig.core, false);
+    stream_open(&stream, 0, &peer);
     bool client = true;
     for (size_t at = 0; at < conversation.length; client = !client) {
         struct slice text = {conversation.bytes + at, 0};

@@ -40,6 +40,11 @@ static const struct {
      "POST shop:80/a early; " BAD POSTED BAD},
     {GET TURN REPLY("200", LENGTH(9)) "half", GOT GOOD "now ambiguous; "},
     {GET TURN REPLY("200", CHUNKED) "1\r\na\r\n", GOT GOOD "now ambiguous; "},
+    {GET TURN "HTTP/1.1 200 OK\r\n" LENGTH(2) "\r\nok" TURN GET TURN BUSY, GOT GOOD GOT BAD},
+    {GET TURN "HTTP/1.1 200 OK\r\n" LENGTH(9) "\r\nhalf", GOT GOOD "now ambiguous; "},
+    {GET TURN REPLY("503", "Warning: a\r\n Retry-After: 1\r\n" LENGTH(0)), GOT BAD},
+    {REQUEST("GET /a", "Cookie: a\r\n\tb\r\n") TURN BUSY, ""},
+    {REQUEST("POST /a", LENGTH(1) LENGTH(2)) "hi" TURN BUSY, ""},
     {GET TURN "HTTP/1.1 20", GOT "0 ambiguous; "},
     {GET TURN "-ERR what\r\n" TURN GET, GOT "0 unknown; "},
     {REQUEST("GET /a", "Connection: upgrade\r\nUpgrade: x\r\n") TURN REPLY("101", "") TURN GET,
@@ -135,6 +140,40 @@ TEST(method_target_body_and_credentials_are)
         is_one_call(ORDER("Range: 1\r\nCookie: 2\r\n") ORDER("Range: 2\r\nCookie: 1\r\n")));
 }
 
+/* Two requests that have `length` bytes where the format has "%s". They are alike, but for the byte
+ * at `differs_at` if there is one. */
+static bool are_one_call(const char *format, size_t length, size_t differs_at)
+{
+    static char filling[2][4000], conversation[2 * sizeof filling[0] + 256];
+    size_t used = 0;
+    for (size_t i = 0; i < 2; i++) {
+        memset(filling[i], 'a', length);
+        filling[i][length] = '\0';
+        if (i && differs_at < length)
+            filling[i][differs_at] = 'b';
+        const char *gap = strstr(format, "%s");
+        used += (size_t)snprintf(conversation + used, sizeof conversation - used, "%.*s%s%s",
+                                 (int)(gap - format), format, filling[i], gap + 2);
+    }
+    return is_one_call(conversation);
+}
+
+TEST(every_byte_of_a_long_target_header_or_body_counts)
+{
+    static const char *const formats[] = {REQUEST("GET /%s", ""), REQUEST("GET /?%s", ""),
+                                          REQUEST("GET /", "Cookie: %s\r\n"),
+                                          REQUEST("POST /", LENGTH(3000)) "%s"};
+    static const size_t places[] = {0, LINE_KEPT - 9, LINE_KEPT - 8, 1500, 2999};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        assert_true(are_one_call(formats[i], 3000, SIZE_MAX));
+        for (size_t j = 0; j < COUNT_OF(places); j++)
+            assert_false(are_one_call(formats[i], 3000, places[j]));
+    }
+    for (size_t length = LINE_KEPT - 14; length < LINE_KEPT; length++)
+        assert_false(are_one_call(formats[2], length, length - 1));
+    assert_true(are_one_call(REQUEST("POST /", "Trace: %s\r\n" LENGTH(1)) "x", 3000, 2999));
+}
+
 TEST(once_a_body_gets_through_again_retries_are_known_by_it_again)
 {
     struct transcript transcript =
@@ -152,6 +191,7 @@ int main(void)
         cmocka_unit_test(the_head_limit_is_exact_under_any_split),
         cmocka_unit_test(framing_and_passing_headers_are_not_part_of_a_call),
         cmocka_unit_test(method_target_body_and_credentials_are),
+        cmocka_unit_test(every_byte_of_a_long_target_header_or_body_counts),
         cmocka_unit_test(once_a_body_gets_through_again_retries_are_known_by_it_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

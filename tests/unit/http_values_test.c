@@ -44,13 +44,24 @@ TEST(a_url_names_its_destination_and_path)
     }
 }
 
+static const struct known_header *header_named(struct slice name)
+{
+    char line[64];
+    snprintf(line, sizeof line, "%.*s:", (int)name.length, name.bytes);
+    return header_of(slice_of(line));
+}
+
 TEST(header_names_match_whole_and_in_any_case)
 {
-    assert_int_equal(header_named(slice_of("RETRY-After"))->header, HEADER_RETRY_AFTER);
-    assert_int_equal(header_named(slice_of("Retry-After-Ms"))->header, HEADER_RETRY_AFTER_MS);
-    static const char *const others[] = {"", "retry-afte", "hosts", "hose", "\xe8ost"};
+    for (const struct known_header *known = known_headers; known < known_headers + KNOWN_HEADERS;
+         known++)
+        assert_ptr_equal(header_named(slice_of(known->name)), known);
+    assert_int_equal(header_of(slice_of("RETRY-After: 1"))->header, HEADER_RETRY_AFTER);
+    assert_int_equal(header_of(slice_of("Retry-After-Ms:1"))->header, HEADER_RETRY_AFTER_MS);
+    static const char *const others[] = {
+        "", ":", "retry-afte:", "hosts:", "hose:", "\xe8ost:", "host", "host;"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_null(header_named(slice_of(others[i])));
+        assert_null(header_of(slice_of(others[i])));
 }
 
 static struct facts facts_of(const char *name, const char *value)
@@ -133,7 +144,8 @@ static int64_t wait_ms(const char *const *headers)
 {
     struct reply_notes notes = {0};
     for (; *headers; headers += 2)
-        reply_note_header(&notes, header_named(slice_of(headers[0]))->header, slice_of(headers[1]));
+        reply_note_header(&notes, header_named(slice_of(headers[0]))->header,
+                          slice_trimmed(slice_of(headers[1])));
     const struct reply *reply = reply_finish(&notes, NOON_NS + 500 * MS_NS);
     return reply->has_retry_after ? (int64_t)(reply->retry_after_ns / MS_NS) : -1;
 }

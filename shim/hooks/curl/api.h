@@ -32,7 +32,7 @@ extern struct family libcurls;
 
 /* The first libcurl that was found, if the call comes from inside it. Nearly every process has just
  * the one, and it calls its own public functions several times in each transfer. */
-static inline const struct library *own_caller(const void *caller)
+static inline const struct library *calling_libcurl(const void *caller)
 {
     const struct library *curl = atomic_load_explicit(&libcurls.libraries, memory_order_acquire);
     return curl && library_holds(curl, caller) ? curl : NULL;

@@ -56,6 +56,8 @@ static void copy_options(struct transfer *copy, const struct transfer *original)
     struct shadow *shadow = &copy->shadow;
     *shadow = original->shadow;
     copy->url = original->url;
+    copy->method = original->method;
+    copy->noted_method = original->noted_method;
     copy->attempt = original->attempt;
     if (shadow->mime)
         shadow->copied_body = mime_body(shadow->mime);
@@ -132,11 +134,19 @@ APART static CURLcode set_option(struct transfer *transfer, CURLoption option,
     return code;
 }
 
+COLD static CURLcode fail_url(struct transfer *transfer, CURLcode code)
+{
+    shadow_url(transfer, NULL);
+    return code;
+}
+
 APART FLAT static CURLcode set_url(struct transfer *transfer, const char *url)
 {
     CURLcode code = REAL(transfer->curl, curl_easy_setopt)(transfer->easy, CURLOPT_URL, url);
-    shadow_url(transfer, code == CURLE_OK ? url : NULL);
-    return code;
+    if (UNLIKELY(code != CURLE_OK))
+        return fail_url(transfer, code);
+    shadow_url(transfer, url);
+    return CURLE_OK;
 }
 
 APART static CURLcode pass_option_on(CURL *easy, CURLoption option, void *value, const void *caller)

@@ -37,28 +37,22 @@ static void enqueue(const CURLM *handle, struct transfer *transfer)
     multi->waiting.previous = &transfer->waiting;
 }
 
-APART FLAT static void judge_waiting(struct multi *multi)
+/* The library that is to drive the multi handle, once its new transfers have been judged. */
+static const struct library *prepare(const CURLM *handle, const void *caller)
 {
+    struct multi *multi = registry_get(&multis, handle);
+    if (!multi)
+        return library_for_caller(&libcurls, caller);
     while (multi->waiting.next != &multi->waiting) {
         struct transfer *transfer = (struct transfer *)multi->waiting.next;
         link_remove(&transfer->waiting);
         if (transfer->standing == STANDING_UNJUDGED)
             transfer_judge(transfer);
     }
-}
-
-/* The library that is to drive the multi handle, once its new transfers have been judged. */
-APART static const struct library *prepare(const CURLM *handle, const void *caller)
-{
-    struct multi *multi = registry_get(&multis, handle);
-    if (!multi)
-        return library_for_caller(&libcurls, caller);
-    if (multi->waiting.next != &multi->waiting)
-        judge_waiting(multi);
     return multi->curl;
 }
 
-APART static CURLMcode perform(CURLM *multi, int *running, const void *caller)
+APART FLAT static CURLMcode perform(CURLM *multi, int *running, const void *caller)
 {
     const struct library *curl = prepare(multi, caller);
     return curl ? REAL(curl, curl_multi_perform)(multi, running) : CURLM_BAD_HANDLE;
@@ -66,7 +60,7 @@ APART static CURLMcode perform(CURLM *multi, int *running, const void *caller)
 
 EXPORT CURLMcode curl_multi_perform(CURLM *multi, int *running)
 {
-    const struct library *curl = own_caller(CALLER);
+    const struct library *curl = calling_libcurl(CALLER);
     return curl ? REAL(curl, curl_multi_perform)(multi, running) : perform(multi, running, CALLER);
 }
 
@@ -95,7 +89,7 @@ APART FLAT static CURLMcode add_handle(CURLM *multi, CURL *easy, const void *cal
 
 EXPORT CURLMcode curl_multi_add_handle(CURLM *multi, CURL *easy)
 {
-    const struct library *curl = own_caller(CALLER);
+    const struct library *curl = calling_libcurl(CALLER);
     return curl ? REAL(curl, curl_multi_add_handle)(multi, easy) : add_handle(multi, easy, CALLER);
 }
 
@@ -115,19 +109,17 @@ APART FLAT static CURLMsg *info_read(CURLM *multi, int *queued, const void *call
 
 EXPORT CURLMsg *curl_multi_info_read(CURLM *multi, int *queued)
 {
-    const struct library *curl = own_caller(CALLER);
+    const struct library *curl = calling_libcurl(CALLER);
     return curl ? REAL(curl, curl_multi_info_read)(multi, queued)
                 : info_read(multi, queued, CALLER);
 }
 
-APART static CURLMcode remove_handle(CURLM *multi, CURL *easy, const void *caller)
+/* For a handle that is unknown, or whose result has not been collected. */
+APART static CURLMcode remove_otherwise(CURLM *multi, CURL *easy, struct transfer *transfer,
+                                        const void *caller)
 {
-    struct transfer *transfer = transfer_find(easy);
     if (!transfer)
         return PASS_ON_FROM(caller, CURLM_BAD_HANDLE, curl_multi_remove_handle, multi, easy);
-    if (transfer->phase != PHASE_MULTI)
-        return REAL(transfer->curl, curl_multi_remove_handle)(multi, easy);
-
     CURLMcode code = REAL(transfer->curl, curl_multi_remove_handle)(multi, easy);
     if (code == CURLM_OK)
         transfer_abandon(transfer);
@@ -136,9 +128,13 @@ APART static CURLMcode remove_handle(CURLM *multi, CURL *easy, const void *calle
 
 EXPORT CURLMcode curl_multi_remove_handle(CURLM *multi, CURL *easy)
 {
-    const struct library *curl = own_caller(CALLER);
-    return curl ? REAL(curl, curl_multi_remove_handle)(multi, easy)
-                : remove_handle(multi, easy, CALLER);
+    const struct library *curl = calling_libcurl(CALLER);
+    if (curl)
+        return REAL(curl, curl_multi_remove_handle)(multi, easy);
+    struct transfer *transfer = transfer_find(easy);
+    return transfer && transfer->phase != PHASE_MULTI
+               ? REAL(transfer->curl, curl_multi_remove_handle)(multi, easy)
+               : remove_otherwise(multi, easy, transfer, CALLER);
 }
 
 EXPORT CURLMcode curl_multi_cleanup(CURLM *multi)

@@ -96,10 +96,8 @@ static void note_identifying(struct transfer *transfer, CURLoption option, union
 
 static void set_method(struct transfer *transfer, enum method method)
 {
-    struct shadow *shadow = &transfer->shadow;
     changes_request(transfer);
-    shadow->method_noted &= shadow->method == method;
-    shadow->method = method;
+    transfer->shadow.method = method;
 }
 
 static void set_fields(struct transfer *transfer, const char *fields, bool copied)

@@ -59,13 +59,15 @@ static void read_reply_headers(const struct transfer *transfer, struct reply_not
             seconds > 0 ? min_u64((uint64_t)seconds, INT32_MAX) * SECOND_NS : 0;
         return;
     }
-    for (const struct known_header *known = known_headers; known < known_headers + REPLY_HEADERS;
+    for (const struct known_header *known = known_headers; known < known_headers + KNOWN_HEADERS;
          known++) {
         struct curl_header *header;
-        if (REAL(transfer->curl, curl_easy_header)(transfer->easy, known->name, 0, CURLH_HEADER, -1,
-                                                   &header) == CURLHE_OK)
-            reply_note_header(notes, known->header,
-                              (struct slice){header->value, __builtin_strlen(header->value)});
+        if (!is_reply_header(known) ||
+            REAL(transfer->curl, curl_easy_header)(transfer->easy, known->name, 0, CURLH_HEADER, -1,
+                                                   &header) != CURLHE_OK)
+            continue;
+        struct slice value = {header->value, __builtin_strlen(header->value)};
+        reply_note_header(notes, known->header, slice_trimmed(value));
     }
 }
 

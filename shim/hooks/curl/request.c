@@ -42,20 +42,18 @@ COLD static uint64_t hash_without_query(struct slice url)
 
 APART FLAT static void change_url(struct transfer *transfer, const char *url)
 {
-    struct shadow *shadow = &transfer->shadow;
+    struct last_url *last = &transfer->url;
     struct slice text = {url, strlen(url)};
-    shadow->described = false;
-    size_t known = transfer->url.origin_length;
-    bool same_origin = known && known <= text.length && !memcmp(url, transfer->url.text, known);
+    transfer->shadow.described = false;
+    size_t known = last->origin_length;
+    bool same_origin = known && known <= text.length && !memcmp(url, last->text, known);
     size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
-    size_t kept = min_u64(text.length - path_at, URL_PATH_SIZE - 1);
-    memcpy(transfer->attempt.subject.path, url + path_at, kept);
-    transfer->attempt.subject.path[kept] = '\0';
-    transfer->url.whole = text.length < URL_KEPT;
-    memcpy(transfer->url.text, url, min_u64(text.length + 1, URL_KEPT));
-    bool by_path = transfer->url.aimed && transfer->attempt.policy->match == MATCH_PATH;
-    transfer->url.identity =
-        UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, text.length);
+    bool by_path = last->aimed && transfer->attempt.policy->match == MATCH_PATH;
+    last->identity = UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, text.length);
+    last->whole = text.length < URL_KEPT;
+    slice_copy(last->text, URL_KEPT, text);
+    slice_copy(transfer->attempt.subject.path, URL_PATH_SIZE,
+               (struct slice){url + path_at, text.length - path_at});
 }
 
 void request_set_url(struct transfer *transfer, const char *url)
@@ -74,38 +72,34 @@ APART static void read_url_handle(struct transfer *transfer)
     REAL(transfer->curl, curl_free)(url);
 }
 
-static void note_method(struct transfer *transfer, const char *method)
-{
-    transfer->shadow.method_identity =
-        request_note_method(&transfer->attempt, (struct slice){method, strlen(method)});
-}
-
 void request_set_custom_method(struct transfer *transfer, const char *method)
 {
     transfer->shadow.has_custom_method = method;
-    transfer->shadow.method_noted = false;
+    transfer->noted_method = 0;
     if (method)
-        note_method(transfer, method);
+        transfer->method = method_notes_of(method);
 }
 
-APART static void note_usual_method(struct transfer *transfer)
+static void note_method(struct transfer *transfer)
 {
     static const char names[][5] = {"GET", "HEAD", "PUT", "POST", "POST", "POST"};
-    if (!transfer->shadow.has_custom_method)
-        note_method(transfer, names[transfer->shadow.method]);
-    transfer->shadow.method_noted = true;
+    const struct shadow *shadow = &transfer->shadow;
+    if (UNLIKELY(transfer->noted_method != (int)shadow->method + 1) && !shadow->has_custom_method) {
+        transfer->method = method_notes_of(names[shadow->method]);
+        transfer->noted_method = (int)shadow->method + 1;
+    }
+    request_note_method(&transfer->attempt, &transfer->method);
 }
 
 /* The list is the program's, and may change between transfers without a setopt. */
-APART static void note_headers(struct facts *facts, const struct curl_slist *line)
+APART FLAT static void note_headers(struct facts *facts, const struct curl_slist *line)
 {
     for (; line; line = line->next) {
-        const char *colon = line->data ? strchr(line->data, ':') : NULL;
-        const struct known_header *header =
-            colon ? header_named((struct slice){line->data, (size_t)(colon - line->data)}) : NULL;
+        struct slice text = {line->data, line->data ? strlen(line->data) : 0};
+        const struct known_header *header = header_of(text);
         if (!header)
             continue;
-        struct slice value = slice_trimmed((struct slice){colon + 1, strlen(colon + 1)});
+        struct slice value = header_value(header, text);
         request_note_header(facts, header, value, hash_bytes(value.bytes, value.length));
     }
 }
@@ -135,7 +129,9 @@ APART static uint64_t body_identity(const struct transfer *transfer)
     if (transfer->attempt.policy->match == MATCH_PATH)
         return 0;
     struct body body = body_of(transfer);
-    return hash_pair(body.hash, body.known ? 0 : transfer->touches + host.core.process);
+    if (!body.known)
+        return hash_pair(body.hash, transfer->touches + host.core.process);
+    return hash_in_role(body.hash, ROLE_BODY);
 }
 
 bool request_describe(struct transfer *transfer)
@@ -149,11 +145,9 @@ bool request_describe(struct transfer *transfer)
     if (UNLIKELY(!shadow->has_url || !transfer->url.aimed ||
                  core_mode(&host.core, &transfer->attempt) == MODE_OFF))
         return false;
-    if (UNLIKELY(!shadow->method_noted))
-        note_usual_method(transfer);
 
-    facts->identity = transfer->url.identity + shadow->method_identity + shadow->options_identity +
-                      shadow->connect_only;
+    facts->identity = transfer->url.identity + shadow->options_identity + shadow->connect_only;
+    note_method(transfer);
     facts->idempotency_key = 0;
     facts->declared_retries = 0;
     if (shadow->headers && transfer->url.is_http)

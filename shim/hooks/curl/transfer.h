@@ -36,7 +36,6 @@ struct last_url {
 struct shadow {
     bool has_url;
     bool described; /* the facts are up to date, and depend on nothing that the program owns */
-    bool method_noted;
     bool has_custom_method;
     bool uploads; /* some versions keep CURLOPT_UPLOAD apart from the method */
     bool connect_only;
@@ -52,7 +51,6 @@ struct shadow {
     CURLU *url_handle;
 
     /* Parts of the identity. */
-    uint64_t method_identity;
     uint64_t options_identity; /* the sum of `options` */
     uint64_t options[IDENTIFYING_OPTIONS];
     const struct curl_slist *headers;
@@ -112,6 +110,8 @@ struct transfer {
     uint64_t failed_identity; /* of its last attempt, unless that succeeded */
     struct shadow shadow;
     struct last_url url;
+    struct method_notes method;
+    int noted_method; /* the enum method that it is of, plus one; or 0. It outlives a reset too */
     struct attempt attempt;
 };
 

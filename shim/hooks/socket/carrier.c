@@ -13,119 +13,135 @@ static _Atomic int highest_fd;
 
 void carrier_note_hello(struct connection *connection, const struct iovec *piece)
 {
-    struct watcher *carrier = &connection->watcher;
+    struct carrier *carrier = &connection->carrier;
     const char *bytes = piece->iov_base;
     if (!bytes || piece->iov_len < RANDOM_AT + sizeof carrier->hello ||
-        bytes[0] != HANDSHAKE_RECORD || bytes[MESSAGE_TYPE_AT] != CLIENT_HELLO ||
-        carrier->stream.opaque)
+        LIKELY(bytes[0] != HANDSHAKE_RECORD) || bytes[MESSAGE_TYPE_AT] != CLIENT_HELLO ||
+        connection->watcher.stream.following != FOLLOWING_HTTP)
         return;
+    int fd = connection->watcher.fd;
     memcpy(&carrier->hello, bytes + RANDOM_AT, sizeof carrier->hello);
     carrier->hello_at = connection->bytes_read;
-    STORE(hello_tags[carrier->fd], (uint16_t)carrier->hello);
+    STORE(hello_tags[fd], (uint16_t)carrier->hello);
     int highest = LOAD(highest_fd);
-    while (highest < carrier->fd && !CAS(highest_fd, &highest, carrier->fd))
+    while (highest < fd && !CAS(highest_fd, &highest, fd))
         continue;
 }
 
 /* Locked, or NULL. */
-static struct connection *open_connection(int fd)
+static struct connection *dialled_connection(int fd)
 {
-    struct connection *connection =
-        descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
-    if (!connection || connection->phase == CONNECTION_OPEN)
-        return connection;
-    connection_unlock(connection);
-    return NULL;
+    return descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
 }
 
-static bool board(struct watcher *rider, int fd, uint64_t hello)
+/* The session takes over the connection's route, and the retry that its connect() paid for. */
+static void hand_over(struct connection *connection, struct rider *rider)
 {
-    struct connection *connection = open_connection(fd);
+    struct watcher *plain = &connection->watcher;
+    watcher_open(&rider->watcher, rider->watcher.fd, NULL, plain->stream.route, NULL);
+    if (stream_is_stopped(&plain->stream)) {
+        rider->watcher.prepaid = plain->prepaid;
+        plain->prepaid = false;
+    }
+    connection->may_be_short = false; /* its requests have outcomes of their own */
+}
+
+static bool board(struct rider *rider, int fd, uint64_t hello)
+{
+    struct connection *connection = dialled_connection(fd);
     if (!connection)
         return false;
-    struct watcher *carrier = &connection->watcher;
-    bool found = carrier->hello == hello && carrier->stream.stopped;
+    struct stream *stream = &connection->watcher.stream;
+    bool found = connection->phase == CONNECTION_OPEN && connection->carrier.hello == hello &&
+                 stream_is_stopped(stream);
+    if (found) {
+        hand_over(connection, rider);
+        rider->carrier_fd = fd;
+        connection->carrier.rider = rider;
+        stream_carry_tls(stream);
+        descriptor_set(fd, DESCRIPTOR_WATCHED);
+    }
     connection_unlock(connection);
-    if (found)
-        connection_hand_over(fd, rider);
-    if (!found || !open_connection(fd))
-        return false;
-    rider->ride.fd = fd;
-    carrier->rider = rider;
-    carrier->stream.opaque = true;
-    carrier->stream.stopped = carrier->stream.has_carried = false;
-    descriptor_set(fd, DESCRIPTOR_WATCHED);
-    connection_unlock(connection);
-    return true;
+    return found;
 }
 
-bool carrier_board(struct watcher *rider, uint64_t hello)
+void rider_open(struct rider *rider, int fd, uint64_t hello)
 {
-    for (int fd = hello ? LOAD(highest_fd) : -1; fd >= 0; fd--)
-        if (LOAD(hello_tags[fd]) == (uint16_t)hello && board(rider, fd, hello))
-            return true;
-    return false;
+    rider->carrier_fd = -1;
+    rider->ending = ENDING_UNSEEN;
+    rider->consumed = 0;
+    watcher_open(&rider->watcher, fd, NULL, 0, NULL);
+    struct connection *connection = fd >= 0 ? dialled_connection(fd) : NULL;
+    if (connection) {
+        hand_over(connection, rider);
+        connection_unlock(connection);
+    }
+    for (int each = fd < 0 && hello ? LOAD(highest_fd) : -1; each >= 0; each--)
+        if (LOAD(hello_tags[each]) == (uint16_t)hello && board(rider, each, hello))
+            return;
 }
 
-bool carrier_leave(struct watcher *rider)
+bool rider_leave(struct rider *rider)
 {
-    if (rider->ride.fd < 0)
+    if (rider->carrier_fd < 0)
         return true;
-    struct connection *connection = connection_lock(rider->ride.fd);
+    struct connection *connection = connection_lock(rider->carrier_fd);
     if (!connection)
         return false;
-    if (connection->watcher.rider == rider) {
-        connection->watcher.rider = NULL;
-        connection->watcher.stream.stopped = true;
+    if (connection->carrier.rider == rider) {
+        connection->carrier.rider = NULL;
+        stream_stop(&connection->watcher.stream);
     }
     connection_unlock(connection);
     return true;
 }
 
 /* The kernel counts a FIN as a byte. */
-void carrier_catch_up(struct watcher *rider)
+void rider_catch_up(struct rider *rider, uint64_t consumed)
 {
-    if (rider->ride.ending != ENDING_UNSEEN && rider->ride.consumed + 1 >= rider->ride.arrived)
-        stream_end(&rider->stream, rider->ride.ending);
+    rider->consumed = consumed;
+    if (rider->ending != ENDING_UNSEEN && consumed + 1 >= rider->arrived)
+        stream_end(&rider->watcher.stream, rider->ending);
 }
 
 void carrier_relay_ending(struct stream *stream, enum ending ending)
 {
-    struct watcher *carrier = watcher_of(stream);
-    struct watcher *rider = carrier->rider;
-    carrier->rider = NULL;
-    if (!rider || !watcher_lock(rider))
+    struct connection *connection = CONTAINER_OF(stream, struct connection, watcher.stream);
+    struct rider *rider = connection->carrier.rider;
+    connection->carrier.rider = NULL;
+    if (!rider || !watcher_lock(&rider->watcher))
         return;
     /* Otherwise it is being closed, perhaps only by a vfork child, or it was closed unseen. */
     bool by_peer = ending >= ENDING_CLOSED;
-    bool awaited = stream_awaits_reply(&rider->stream);
-    if (by_peer ? awaited || stream_is_mid_reply(&rider->stream)
+    bool awaited = stream_awaits_reply(&rider->watcher.stream);
+    if (by_peer ? awaited || stream_is_mid_reply(&rider->watcher.stream)
                 : awaited && syscall(SYS_getpid) == host.pid) {
-        rider->ride.ending = by_peer ? ending : ENDING_ABANDONED;
-        rider->ride.arrived = excess(socket_bytes_received(carrier->fd), carrier->hello_at);
-        carrier_catch_up(rider);
+        rider->ending = by_peer ? ending : ENDING_ABANDONED;
+        rider->arrived =
+            excess(socket_bytes_received(connection->watcher.fd), connection->carrier.hello_at);
+        rider_catch_up(rider, rider->consumed);
     }
-    watcher_unlock(rider);
+    watcher_unlock(&rider->watcher);
 }
 
 /* A write to a socket that is merely shut down raises SIGPIPE, and SSL_shutdown() writes. */
-bool carrier_break(const struct watcher *rider)
+COLD bool rider_break_carrier(const struct rider *rider)
 {
-    int fd = rider->fd >= 0 ? rider->fd : rider->ride.fd;
-    struct connection *connection = open_connection(fd);
+    const struct watcher *inside = &rider->watcher;
+    int fd = inside->fd >= 0 ? inside->fd : rider->carrier_fd;
+    struct connection *connection = dialled_connection(fd);
     if (!connection)
         return false;
-    struct watcher *carrier = &connection->watcher;
-    bool carries = (rider->fd >= 0 ? rider->inode == socket_inode(fd) : carrier->rider == rider) &&
+    bool carries = connection->phase == CONNECTION_OPEN &&
+                   (inside->fd >= 0 ? inside->inode == socket_inode(fd)
+                                    : connection->carrier.rider == rider) &&
                    socket_is_to(fd, &connection->peer);
     if (carries) {
-        carrier->rider = NULL;
-        stream_end(&carrier->stream, ENDING_UNSEEN);
-        bool has_part = rider->stream.written > rider->stream.cut;
-        carrier->stream.cut = has_part ? 0 : carrier->stream.written;
-        carrier->inode = socket_inode(fd);
+        connection->carrier.rider = NULL;
+        stream_cut_with(&connection->watcher.stream, &inside->stream);
+        connection->watcher.inode = socket_inode(fd);
         descriptor_set(fd, DESCRIPTOR_WATCHED);
-        watcher_enforce(carrier);
+        watcher_enforce(&connection->watcher);
     }
     connection_unlock(connection);
     return carries;

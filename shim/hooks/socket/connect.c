@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 
 /* Reports what connect() returned, and returns what the program is to see. */
-static int learn(int fd, uint32_t generation, int result)
+APART FLAT static int learn(int fd, uint32_t generation, int result)
 {
     struct connection *connection = connection_lock(fd);
     if (!connection)
@@ -31,23 +31,29 @@ static int learn(int fd, uint32_t generation, int result)
     return result;
 }
 
+APART static void aim(struct connection *connection, const struct peer *peer)
+{
+    struct attempt *attempt = &connection->attempt;
+    char address[INET6_ADDRSTRLEN + 12];
+    struct text text = text_in(address, sizeof address);
+    text_add_peer(&text, peer);
+    core_aim(&host.core, attempt, KIND_CONNECT, address, text.length, (uint16_t)peer->port);
+    attempt->facts.identity = attempt->destination_key;
+    connection->peer = *peer;
+}
+
 static void describe(struct connection *connection, int fd, const struct peer *peer)
 {
     struct attempt *attempt = &connection->attempt;
-    if (!attempt->policy || !peer_equals(peer, &connection->peer)) {
-        char address[INET6_ADDRSTRLEN + 12];
-        struct text text = text_in(address, sizeof address);
-        text_add_peer(&text, peer);
-        core_aim(&host.core, attempt, KIND_CONNECT, address, text.length, (uint16_t)peer->port);
-        attempt->facts.identity = attempt->destination_key;
-        connection->peer = *peer;
-    }
+    if (!attempt->policy || !peer_equals(peer, &connection->peer))
+        aim(connection, peer);
     connection->unproven = false;
     connection->in_progress = false;
-    connection->short_until_ns = 0;
+    connection->may_be_short = false;
     connection->bytes_read = 0;
-    watcher_open(&connection->watcher, fd, false, peer_route(peer), &attempt->subject.place);
-    connection->watcher.peer = &connection->peer;
+    connection->carrier = (struct carrier){0};
+    watcher_open(&connection->watcher, fd, &connection->peer, peer_route(peer),
+                 &attempt->subject.place);
 }
 
 /* Failing at once would keep an event loop from ever turning. A connect to port 0 on this machine
@@ -92,7 +98,7 @@ COLD static bool judge(struct connection *connection, int fd, const struct socka
     bool later = !caller.patience_ns && !socket_is_tied_to_device(fd) &&
                  fail_later(fd, address, &connection->peer);
     connection->phase = later ? CONNECTION_REFUSED : CONNECTION_NONE;
-    connection->watcher.stream.stopped = true;
+    stream_stop(&connection->watcher.stream);
     thread.uncollected = later;
     errno = later ? EINPROGRESS : attempt->verdict.repeats_errno;
     return false;
@@ -111,7 +117,7 @@ static uint32_t polled_generation(int fd)
     return generation;
 }
 
-EXPORT int connect(int fd, const struct sockaddr *address, socklen_t length)
+EXPORT FLAT int connect(int fd, const struct sockaddr *address, socklen_t length)
 {
     struct peer peer;
     enum mark mark = descriptor_get(fd);

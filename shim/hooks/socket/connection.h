@@ -18,9 +18,14 @@ struct connection {
     uint32_t generation; /* changes whenever the descriptor is used for another */
     bool unproven;       /* the peer has sent nothing, so a reset takes the success back */
     bool in_progress;    /* connect() has returned without an outcome */
+    bool may_be_short;   /* it has not yet outlasted `short_connection` */
     uint64_t opened_ns;
-    uint64_t short_until_ns;
     uint64_t bytes_read;
+    struct carrier {
+        uint64_t hello;      /* of the TLS handshake that began on it */
+        uint64_t hello_at;   /* bytes that had been read before that */
+        struct rider *rider; /* the session, if it is on memory buffers */
+    } carrier;
     struct peer peer;
     struct attempt attempt;
     struct watcher watcher; /* its lock guards all of this */
@@ -35,9 +40,6 @@ void connection_note_missed(int fd);
 
 /* Unlocks it, and stops watching the descriptor if that is no longer needed. */
 void connection_unlock(struct connection *connection);
-
-/* What a TLS session takes over from the connection that carries it. */
-void connection_hand_over(int fd, struct watcher *watcher);
 
 /* dial.c: the ways in which a program learns how its connect() went. */
 void connection_succeeded(struct connection *connection);
@@ -56,7 +58,7 @@ void connection_let_go(struct connection *connection);
 
 /* fallback.c */
 void fallback_note_failure(const struct attempt *attempt);
-void fallback_note_success(const struct attempt *attempt);
+void fallback_note_success(const struct attempt *attempt, uint64_t now_ns);
 
 /* transit.c: one read or write on a watched descriptor, around the real call. When the first half
  * returns false, the real call is not made and `result` is what the program gets. */

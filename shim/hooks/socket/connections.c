@@ -48,6 +48,8 @@ struct connection *connection_new(int fd)
             watcher_unlock(&connection->watcher);
         return NULL;
     }
+    if (!connection->generation)
+        watcher_prepare(&connection->watcher, false);
     if (connection->phase != CONNECTION_NONE)
         connection_abandon(connection, false);
     connection->generation += connection->generation == ANY_GENERATION - 1 ? 3 : 1;
@@ -74,26 +76,11 @@ void connection_note_missed(int fd)
 void connection_unlock(struct connection *connection)
 {
     const struct stream *stream = &connection->watcher.stream;
-    bool done = connection->phase == CONNECTION_OPEN && stream->stopped && stream->cut == NEVER &&
-                !connection->unproven && !connection->short_until_ns;
+    bool done = connection->phase == CONNECTION_OPEN && stream_is_stopped(stream) &&
+                !stream_is_cut(stream) && !connection->unproven && !connection->may_be_short;
     uint8_t watched = DESCRIPTOR_WATCHED;
     if (done || connection->phase == CONNECTION_NONE)
         CAS(descriptor_marks[connection->watcher.fd], &watched,
             done ? DESCRIPTOR_DIALLED : DESCRIPTOR_UNKNOWN);
     watcher_unlock(&connection->watcher);
-}
-
-void connection_hand_over(int fd, struct watcher *watcher)
-{
-    struct connection *connection =
-        descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
-    if (!connection)
-        return;
-    if (connection->watcher.stream.stopped) {
-        watcher->prepaid = connection->watcher.prepaid;
-        connection->watcher.prepaid = false;
-    }
-    watcher->stream.route = connection->watcher.stream.route;
-    connection->short_until_ns = 0; /* its requests have outcomes of their own */
-    connection_unlock(connection);
 }

@@ -7,9 +7,6 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 
-/* A connect that is closed sooner than this was cancelled; it did not time out. */
-#define GAVE_UP_AFTER_NS (20 * MS_NS)
-
 static void settle(struct connection *connection, struct result result)
 {
     connection->phase = CONNECTION_NONE;
@@ -18,48 +15,52 @@ static void settle(struct connection *connection, struct result result)
         fallback_note_failure(&connection->attempt);
 }
 
-void connection_succeeded(struct connection *connection)
+APART FLAT static void open_connection(struct connection *connection)
 {
-    if (connection->phase != CONNECTION_DIALLING)
-        return;
     struct attempt *attempt = &connection->attempt;
-    uint64_t short_ns = attempt->policy->short_connection_ns;
-    settle(connection, (struct result){.outcome = OUTCOME_SUCCESS, .provisional = true});
-    fallback_note_success(attempt);
+    connection->opened_ns = clock_now_ns();
+    gate_settle_at(attempt, &(struct result){.outcome = OUTCOME_SUCCESS, .provisional = true},
+                   connection->opened_ns);
+    fallback_note_success(attempt, connection->opened_ns);
     thread.connects++;
     connection->phase = CONNECTION_OPEN;
     connection->unproven = true;
-    connection->opened_ns = thread.connected_ns;
-    connection->short_until_ns = short_ns ? connection->opened_ns + short_ns : 0;
+    connection->may_be_short = attempt->policy->short_connection_ns;
     connection->watcher.prepaid = attempt->verdict.depth > 0;
 }
 
-static bool is_short(const struct connection *connection)
+void connection_succeeded(struct connection *connection)
 {
-    return connection->short_until_ns && clock_now_ns() < connection->short_until_ns;
+    if (connection->phase == CONNECTION_DIALLING)
+        open_connection(connection);
+}
+
+/* What it would mean if the peer ended it now, with `error` or with 0. */
+COLD static struct result ending_now(const struct connection *connection, int error)
+{
+    struct connection_end end = {.lasted_ns = excess(clock_now_ns(), connection->opened_ns),
+                                 .error_number = connection->unproven ? error : 0,
+                                 .may_be_short = connection->may_be_short};
+    return classify_connection_end(connection->attempt.policy, end);
 }
 
 /* Where a request was made, the failure is that request's. */
-static void end(struct connection *connection, enum ending ending, struct result result)
+APART static void end(struct connection *connection, int error)
 {
     struct stream *stream = &connection->watcher.stream;
-    bool reset_at_once = connection->unproven && outcome_is_failure(result.outcome) &&
-                         excess(clock_now_ns(), connection->opened_ns) < PROVEN_AFTER_NS;
-    bool failed = reset_at_once || is_short(connection);
-    if (!reset_at_once)
-        result = (struct result){.outcome = OUTCOME_TRANSIENT,
-                                 .error = ERROR_SHORT_CONNECTION,
-                                 .error_number = ECONNRESET};
-    if (failed && !stream->has_carried && stream->cut == NEVER) {
+    struct result result = {.outcome = OUTCOME_UNKNOWN};
+    if (!stream->has_carried && !stream_is_cut(stream))
+        result = ending_now(connection, error);
+    if (outcome_is_failure(result.outcome)) {
         gate_take_back(&connection->attempt, &result);
         fallback_note_failure(&connection->attempt);
     }
     connection->unproven = false;
-    connection->short_until_ns = 0;
-    stream_end(stream, ending);
+    connection->may_be_short = false;
+    stream_end(stream, error ? ENDING_RESET : ENDING_CLOSED);
 }
 
-int connection_failed(struct connection *connection, int error)
+APART int connection_failed(struct connection *connection, int error)
 {
     struct result result = classify_errno(error);
     if (connection->phase == CONNECTION_REFUSED && error == ECONNREFUSED) {
@@ -70,10 +71,10 @@ int connection_failed(struct connection *connection, int error)
     if (!outcome_is_failure(result.outcome))
         return error;
     if (connection->phase == CONNECTION_DIALLING) {
-        stream_end(&connection->watcher.stream, ENDING_UNSEEN);
+        stream_stop(&connection->watcher.stream);
         settle(connection, result);
     } else if (connection->phase == CONNECTION_OPEN) {
-        end(connection, ENDING_RESET, result);
+        end(connection, error);
     }
     return error;
 }
@@ -81,13 +82,14 @@ int connection_failed(struct connection *connection, int error)
 void connection_received(struct connection *connection)
 {
     connection_succeeded(connection);
-    if (connection->short_until_ns &&
-        (connection->watcher.stream.has_carried || !is_short(connection))) {
-        connection->short_until_ns = 0;
-        connection->unproven = true;
+    bool proven = connection->unproven;
+    if (UNLIKELY(connection->may_be_short)) {
+        proven = connection->watcher.stream.has_carried ||
+                 !outcome_is_failure(ending_now(connection, 0).outcome);
+        connection->may_be_short = !proven;
     }
-    if (connection->unproven && !connection->short_until_ns)
-        core_confirm(&host.core, &connection->attempt, clock_now_ns());
+    if (proven)
+        gate_confirm(&connection->attempt);
     connection->unproven = false;
 }
 
@@ -95,15 +97,15 @@ void connection_peer_closed(struct connection *connection)
 {
     connection_succeeded(connection);
     if (connection->phase == CONNECTION_OPEN)
-        end(connection, ENDING_CLOSED, (struct result){.outcome = OUTCOME_UNKNOWN});
+        end(connection, 0);
 }
 
 /* A program that dials several addresses at once closes the losers when one has connected. */
-static bool timed_out(const struct attempt *attempt)
+static struct result given_up(const struct attempt *attempt)
 {
     bool lost_race = thread.connected_port == attempt->subject.place.port &&
                      thread.connected_ns >= attempt->began_ns;
-    return !lost_race && excess(clock_now_ns(), attempt->began_ns) >= GAVE_UP_AFTER_NS;
+    return classify_unfinished_connect(lost_race ? 0 : excess(clock_now_ns(), attempt->began_ns));
 }
 
 /* Reading SO_ERROR would clear it, and a fork or a dup may still have the socket. */
@@ -114,7 +116,7 @@ static void abandon_dial(struct connection *connection, bool still_open)
                 : connection->in_progress ? TCP_SYN_SENT
                                           : NOT_TCP;
     if (state == TCP_SYN_SENT)
-        settle(connection, classify_errno(timed_out(&connection->attempt) ? ETIMEDOUT : 0));
+        settle(connection, given_up(&connection->attempt));
     else if (state == TCP_CLOSE || state == NOT_TCP)
         settle(
             connection,
@@ -132,7 +134,7 @@ static bool went_unanswered(const struct connection *connection)
            socket_bytes_received(fd) <= connection->bytes_read + 1;
 }
 
-void connection_abandon(struct connection *connection, bool still_open)
+APART void connection_abandon(struct connection *connection, bool still_open)
 {
     struct stream *stream = &connection->watcher.stream;
     if (connection->phase == CONNECTION_REFUSED)
@@ -142,7 +144,7 @@ void connection_abandon(struct connection *connection, bool still_open)
     /* The program has done with it and has seen no reset. */
     if (connection->phase == CONNECTION_OPEN && connection->unproven &&
         connection->watcher.stream.written)
-        core_confirm(&host.core, &connection->attempt, clock_now_ns());
+        gate_confirm(&connection->attempt);
     bool unanswered = stream_awaits_reply(stream) && (!still_open || went_unanswered(connection));
     stream_end(stream, unanswered ? ENDING_ABANDONED : ENDING_UNSEEN);
     connection->phase = CONNECTION_NONE;
@@ -153,7 +155,7 @@ void connection_let_go(struct connection *connection)
     if (connection->phase == CONNECTION_DIALLING &&
         socket_tcp_state(connection->watcher.fd) == TCP_SYN_SENT)
         settle(connection, (struct result){.outcome = OUTCOME_UNKNOWN});
-    stream_end(&connection->watcher.stream, ENDING_UNSEEN);
+    stream_stop(&connection->watcher.stream);
     if (connection->phase != CONNECTION_REFUSED)
         connection_abandon(connection, true);
 }

@@ -4,7 +4,7 @@
 
 #include "../../host/thread.h"
 
-void fallback_note_failure(const struct attempt *attempt)
+COLD void fallback_note_failure(const struct attempt *attempt)
 {
     if (thread.failed_port != attempt->subject.place.port)
         thread.failed_count = 0;
@@ -17,9 +17,8 @@ void fallback_note_failure(const struct attempt *attempt)
         thread.failed_count = FALLBACKS_MAX;
 }
 
-COLD static void forget_failures(uint64_t succeeded_key)
+COLD static void forget_failures(uint64_t succeeded_key, uint64_t now_ns)
 {
-    uint64_t now_ns = clock_now_ns();
     size_t count = min_u64(thread.failed_count, FALLBACKS_MAX);
     thread.failed_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -30,10 +29,10 @@ COLD static void forget_failures(uint64_t succeeded_key)
     }
 }
 
-void fallback_note_success(const struct attempt *attempt)
+void fallback_note_success(const struct attempt *attempt, uint64_t now_ns)
 {
     thread.connected_port = attempt->subject.place.port;
-    thread.connected_ns = clock_now_ns();
+    thread.connected_ns = now_ns;
     if (UNLIKELY(thread.failed_count) && thread.failed_port == attempt->subject.place.port)
-        forget_failures(attempt->destination_key);
+        forget_failures(attempt->destination_key, now_ns);
 }

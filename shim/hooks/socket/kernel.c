@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
-static long quietly(long number, long fd, long a, long b, long c, long d)
+COLD static long quietly(long number, long fd, long a, long b, long c, long d)
 {
     int saved = errno;
     long result = syscall(number, fd, a, b, c, d);

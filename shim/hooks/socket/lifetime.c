@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 
 /* The last connection on this descriptor was closed unseen, as node closes all of them. */
-COLD static void bury(int fd)
+APART static void bury(int fd)
 {
     struct connection *connection = connection_lock(fd);
     if (!connection)
@@ -34,15 +34,15 @@ EXPORT int socket(int domain, int type, int protocol)
 /* A vfork child closes its copies of the descriptors in its parent's memory. Telling it from the
  * parent takes a system call, which is spent only if an attempt is under way. An idle HTTP stream
  * is simply left: it stops at the first byte that is not HTTP, and checks before it refuses. */
-APART static void closing(int fd)
+APART FLAT static void closing(int fd)
 {
     struct connection *connection = connection_lock(fd);
     if (!connection)
         return;
     const struct stream *stream = &connection->watcher.stream;
-    bool under_way =
-        connection->phase != CONNECTION_OPEN || stream_awaits_reply(stream) || stream->cut != NEVER;
-    bool idle_http = !stream->stopped && stream->has_carried && !stream->count;
+    bool under_way = connection->phase != CONNECTION_OPEN || stream_awaits_reply(stream) ||
+                     stream_is_cut(stream);
+    bool idle_http = !stream_is_stopped(stream) && stream->has_carried && !stream->count;
     if (under_way ? syscall(SYS_getpid) == host.pid : !idle_http)
         connection_abandon(connection, true);
     connection_unlock(connection);

@@ -1,4 +1,4 @@
-/* The hooks for reading. An unwatched descriptor costs a look at its mark. */
+/* The hooks for reading. An unwatched descriptor costs a look at its mark and a jump. */
 #include "connection.h"
 
 #include "../../host/next.h"
@@ -6,6 +6,11 @@
 
 #include <sys/socket.h>
 #include <unistd.h>
+
+static bool passes_unseen(int fd)
+{
+    return !descriptor_is_watched(fd) && !thread_notes_reads();
+}
 
 APART static ssize_t watched_read(int fd, void *bytes, size_t size)
 {
@@ -17,8 +22,7 @@ APART static ssize_t watched_read(int fd, void *bytes, size_t size)
 EXPORT ssize_t read(int fd, void *bytes, size_t size)
 {
     __typeof__(&read) next = NEXT_IF_KNOWN(read);
-    return thread_note_read(fd, next && !descriptor_is_watched(fd) ? next(fd, bytes, size)
-                                                                   : watched_read(fd, bytes, size));
+    return next && passes_unseen(fd) ? next(fd, bytes, size) : watched_read(fd, bytes, size);
 }
 
 APART static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
@@ -33,9 +37,8 @@ APART static ssize_t watched_recv(int fd, void *bytes, size_t size, int flags)
 EXPORT ssize_t recv(int fd, void *bytes, size_t size, int flags)
 {
     __typeof__(&recv) next = NEXT_IF_KNOWN(recv);
-    return thread_note_read(fd, next && !descriptor_is_watched(fd)
-                                    ? next(fd, bytes, size, flags)
-                                    : watched_recv(fd, bytes, size, flags));
+    return next && passes_unseen(fd) ? next(fd, bytes, size, flags)
+                                     : watched_recv(fd, bytes, size, flags);
 }
 
 APART static ssize_t watched_recvfrom(int fd, void *bytes, size_t size, int flags,
@@ -52,9 +55,8 @@ EXPORT ssize_t recvfrom(int fd, void *bytes, size_t size, int flags, struct sock
                         socklen_t *length)
 {
     __typeof__(&recvfrom) next = NEXT_IF_KNOWN(recvfrom);
-    return thread_note_read(fd, next && !descriptor_is_watched(fd)
-                                    ? next(fd, bytes, size, flags, from, length)
-                                    : watched_recvfrom(fd, bytes, size, flags, from, length));
+    return next && passes_unseen(fd) ? next(fd, bytes, size, flags, from, length)
+                                     : watched_recvfrom(fd, bytes, size, flags, from, length);
 }
 
 APART static ssize_t watched_readv(int fd, const struct iovec *pieces, int count)
@@ -68,9 +70,7 @@ APART static ssize_t watched_readv(int fd, const struct iovec *pieces, int count
 EXPORT ssize_t readv(int fd, const struct iovec *pieces, int count)
 {
     __typeof__(&readv) next = NEXT_IF_KNOWN(readv);
-    return thread_note_read(fd, next && !descriptor_is_watched(fd)
-                                    ? next(fd, pieces, count)
-                                    : watched_readv(fd, pieces, count));
+    return next && passes_unseen(fd) ? next(fd, pieces, count) : watched_readv(fd, pieces, count);
 }
 
 APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
@@ -87,9 +87,8 @@ APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
 EXPORT ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
     __typeof__(&recvmsg) next = NEXT_IF_KNOWN(recvmsg);
-    return thread_note_read(fd, next && !descriptor_is_watched(fd)
-                                    ? next(fd, message, flags)
-                                    : watched_recvmsg(fd, message, flags));
+    return next && passes_unseen(fd) ? next(fd, message, flags)
+                                     : watched_recvmsg(fd, message, flags);
 }
 
 /* A fortified program calls these instead. An overflow is libc's to report. */
@@ -98,20 +97,25 @@ ssize_t __recv_chk(int fd, void *bytes, size_t size, size_t room, int flags);
 ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags,
                        struct sockaddr *from, socklen_t *length);
 
+/* Calling an exported name would cost every program a look-up at load. */
+static __typeof__(read) own_read __attribute__((alias("read")));
+static __typeof__(recv) own_recv __attribute__((alias("recv")));
+static __typeof__(recvfrom) own_recvfrom __attribute__((alias("recvfrom")));
+
 EXPORT ssize_t __read_chk(int fd, void *bytes, size_t size, size_t room)
 {
-    return size <= room ? read(fd, bytes, size) : LATE(__read_chk)(fd, bytes, size, room);
+    return size <= room ? own_read(fd, bytes, size) : LATE(__read_chk)(fd, bytes, size, room);
 }
 
 EXPORT ssize_t __recv_chk(int fd, void *bytes, size_t size, size_t room, int flags)
 {
-    return size <= room ? recv(fd, bytes, size, flags)
+    return size <= room ? own_recv(fd, bytes, size, flags)
                         : LATE(__recv_chk)(fd, bytes, size, room, flags);
 }
 
 EXPORT ssize_t __recvfrom_chk(int fd, void *bytes, size_t size, size_t room, int flags,
                               struct sockaddr *from, socklen_t *length)
 {
-    return size <= room ? recvfrom(fd, bytes, size, flags, from, length)
+    return size <= room ? own_recvfrom(fd, bytes, size, flags, from, length)
                         : LATE(__recvfrom_chk)(fd, bytes, size, room, flags, from, length);
 }

@@ -2,6 +2,7 @@
 #include "carrier.h"
 
 #include "../../host/next.h"
+#include "../../host/thread.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -19,7 +20,7 @@ static struct connection *enter(struct transit *transit)
         transit->generation = descriptor_is_watched(transit->fd) ? ANY_GENERATION : 0;
         return NULL;
     }
-    if (UNLIKELY(connection->watcher.stream.cut != NEVER) &&
+    if (UNLIKELY(stream_is_cut(&connection->watcher.stream)) &&
         connection->watcher.inode != socket_inode(transit->fd))
         connection_abandon(connection, false);
     if (connection->phase == CONNECTION_NONE) {
@@ -70,18 +71,18 @@ COLD static ssize_t write_before_cut(struct transit *transit, size_t allowed)
     return transit_after_write(transit, total);
 }
 
-bool transit_before_write(struct transit *transit)
+APART FLAT bool transit_before_write(struct transit *transit)
 {
     struct connection *connection = enter(transit);
     if (!connection)
         return true;
     struct watcher *watcher = &connection->watcher;
     if (transit->flags & MSG_OOB)
-        stream_end(&watcher->stream, ENDING_UNSEEN);
+        stream_stop(&watcher->stream);
     /* Some programs learn that they are connected by writing. That comes first, as it has paid. */
     if (UNLIKELY(connection->phase == CONNECTION_DIALLING) && connection->attempt.verdict.depth)
         watcher->prepaid = true;
-    if (!watcher->stream.stopped && transit->count)
+    if (transit->count)
         carrier_note_hello(connection, transit->pieces);
     size_t allowed =
         watcher_offer(watcher, transit->pieces, transit->count, transit->flags & MSG_DONTWAIT);
@@ -93,14 +94,14 @@ bool transit_before_write(struct transit *transit)
     return false;
 }
 
-ssize_t transit_after_write(struct transit *transit, ssize_t result)
+APART FLAT ssize_t transit_after_write(struct transit *transit, ssize_t result)
 {
     struct connection *connection = re_enter(transit, result);
     if (!connection)
         return result;
     struct watcher *watcher = &connection->watcher;
     if (result > 0) {
-        watcher->stream.written += (size_t)result;
+        stream_wrote(&watcher->stream, (size_t)result);
         connection_succeeded(connection);
         watcher->prepaid &= !watcher->stream.has_carried;
     } else if (result < 0) {
@@ -110,7 +111,7 @@ ssize_t transit_after_write(struct transit *transit, ssize_t result)
     return result;
 }
 
-bool transit_before_read(struct transit *transit)
+APART FLAT bool transit_before_read(struct transit *transit)
 {
     struct connection *connection =
         transit->flags & (MSG_OOB | MSG_ERRQUEUE) ? NULL : enter(transit);
@@ -130,7 +131,7 @@ static void note_bytes(struct connection *connection, const struct transit *tran
     if (transit->flags & MSG_PEEK)
         return;
     if (transit->flags & MSG_TRUNC) /* they were discarded, not copied */
-        stream_end(stream, ENDING_UNSEEN);
+        stream_stop(stream);
     connection->bytes_read += length;
     for (size_t i = 0; i < transit->count && length; i++) {
         size_t size = min_u64(transit->pieces[i].iov_len, length);
@@ -147,8 +148,9 @@ static bool asks_for_bytes(const struct transit *transit)
     return false;
 }
 
-ssize_t transit_after_read(struct transit *transit, ssize_t result)
+APART FLAT ssize_t transit_after_read(struct transit *transit, ssize_t result)
 {
+    thread_note_read(transit->fd, result);
     struct connection *connection = re_enter(transit, result);
     if (!connection)
         return result;

@@ -6,7 +6,8 @@
 
 enum { LOCK_TRIES = 200 };
 
-enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller)
+COLD enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt,
+                                struct caller caller)
 {
     uint64_t inode = socket_inode(watcher->fd);
     STORE(watcher->sleeper, &thread);
@@ -25,11 +26,8 @@ COLD static enum admission judge(struct watcher *watcher, struct attempt *attemp
     if (watcher->peer && !socket_is_to(watcher->fd, watcher->peer))
         return ADMIT_UNWATCHED;
     struct facts *facts = &attempt->facts;
-    enum sockets sockets = attempt->policy->sockets;
     facts->prepaid = prepaid;
-    facts->observe_only |=
-        sockets == SOCKETS_OBSERVE ||
-        (sockets == SOCKETS_AUTO && !facts->declared_retries && process_listens());
+    facts->observe_only |= core_spares_socket_request(attempt, process_listens);
     bool may_block = watcher->fd >= 0 && !watcher->must_not_block;
     struct caller caller = {.patience_ns = may_block ? socket_patience_ns(watcher->fd) : 0,
                             .alone = !watcher->stream.count,
@@ -38,55 +36,73 @@ COLD static enum admission judge(struct watcher *watcher, struct attempt *attemp
     return watcher_judge(watcher, attempt, caller) == PASSAGE_GOES ? ADMIT_GOES : ADMIT_REFUSED;
 }
 
-static enum admission admit(struct stream *stream, struct attempt *attempt)
+FLAT static enum admission admit(struct stream *stream, struct attempt *attempt)
 {
-    struct watcher *watcher = watcher_of(stream);
+    struct watcher *watcher = CONTAINER_OF(stream, struct watcher, stream);
     bool prepaid = watcher->prepaid;
     watcher->prepaid = false;
     return gate_begin(attempt) ? ADMIT_GOES : judge(watcher, attempt, prepaid);
 }
 
-void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
-                  const struct place *place)
+void watcher_prepare(struct watcher *watcher, bool tls)
 {
     static _Atomic uint64_t unfinished[UNFINISHED_MAX];
     static const struct stream_owner owner = {admit, gate_settle, gate_take_back,
                                               carrier_relay_ending, unfinished};
+    stream_prepare(&watcher->stream, &owner, &host.core, tls);
+}
+
+void watcher_open(struct watcher *watcher, int fd, const struct peer *peer, uint64_t route,
+                  const struct place *place)
+{
     watcher->fd = fd;
-    watcher->peer = NULL;
+    watcher->peer = peer;
     watcher->prepaid = false;
     watcher->shut = false;
     watcher->inode = 0;
     STORE(watcher->missed, false);
-    watcher->hello = 0;
-    watcher->rider = NULL;
-    watcher->ride = (struct ride){.fd = -1};
-    stream_open(&watcher->stream, &owner, &host.core, tls, route, place);
+    stream_open(&watcher->stream, route, place);
 }
 
-bool watcher_lock(struct watcher *watcher)
+static bool take_lock(struct watcher *watcher, int from)
 {
-    for (int tries = 0; tries < LOCK_TRIES; tries++) {
-        if (UNLIKELY(atomic_exchange_explicit(&watcher->busy, true, memory_order_acquire))) {
-            syscall(SYS_sched_yield);
-            continue;
-        }
-        if (UNLIKELY(LOAD(watcher->missed)) && SWAP(watcher->missed, false))
-            stream_end(&watcher->stream, ENDING_UNSEEN);
+    return CAS(watcher->holder, &from, host.pid);
+}
+
+COLD static bool wait_for_lock(struct watcher *watcher)
+{
+    /* The thread that had it stayed behind in the parent, in the middle of something. */
+    int holder = LOAD(watcher->holder);
+    if (holder && holder != host.pid && take_lock(watcher, holder)) {
+        STORE(watcher->missed, true);
         return true;
+    }
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        syscall(SYS_sched_yield);
+        if (take_lock(watcher, 0))
+            return true;
     }
     ADD(host.core.budget->unwatched, 1);
     return false;
 }
 
-bool watcher_lock_is_abandoned(const struct watcher *watcher)
+bool watcher_lock(struct watcher *watcher)
+{
+    if (UNLIKELY(!take_lock(watcher, 0)) && !wait_for_lock(watcher))
+        return false;
+    if (UNLIKELY(LOAD(watcher->missed)) && SWAP(watcher->missed, false))
+        stream_stop(&watcher->stream);
+    return true;
+}
+
+COLD bool watcher_lock_is_abandoned(const struct watcher *watcher)
 {
     return LOAD(watcher->sleeper) == &thread || clock_now_ns() > LOAD(watcher->held_until_ns);
 }
 
 void watcher_unlock(struct watcher *watcher)
 {
-    atomic_store_explicit(&watcher->busy, false, memory_order_release);
+    atomic_store_explicit(&watcher->holder, 0, memory_order_release);
 }
 
 size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t count,
@@ -95,13 +111,13 @@ size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t
     struct stream *stream = &watcher->stream;
     uint64_t position = stream->written;
     watcher->must_not_block = must_not_block;
-    for (size_t i = 0; i < count && !stream->stopped; i++) {
+    for (size_t i = 0; i < count && !stream_is_stopped(stream); i++) {
         if (!pieces[i].iov_base && pieces[i].iov_len)
             break; /* the real call will say EFAULT */
         stream_offer(stream, position, pieces[i].iov_base, pieces[i].iov_len);
         position += pieces[i].iov_len;
     }
-    if (LIKELY(stream->cut == NEVER))
+    if (LIKELY(!stream_is_cut(stream)))
         return SIZE_MAX;
     bool gone = watcher->inode != socket_inode(watcher->fd);
     return gone ? 0 : excess(stream->cut, stream->written);
@@ -114,7 +130,7 @@ bool watcher_enforce(struct watcher *watcher)
         return false;
     /* After an orderly close, a lax server would act on the part of the request that it has. */
     if (!watcher->shut && watcher->inode && watcher->inode == socket_inode(watcher->fd))
-        socket_break(watcher->fd, stream->written > stream->cut);
+        socket_break(watcher->fd, stream_is_cut_short(stream));
     watcher->shut = true;
     return true;
 }

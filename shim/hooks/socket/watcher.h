@@ -8,16 +8,8 @@
 
 #include <sys/uio.h>
 
-/* What a TLS session knows of the connection that carries it. */
-struct ride {
-    int fd;             /* -1 unless the session is on memory buffers, and its socket was found */
-    enum ending ending; /* of that connection, until it has been applied */
-    uint64_t arrived;   /* bytes of TLS that had come by then */
-    uint64_t consumed;  /* bytes that OpenSSL had taken when it last wanted more */
-};
-
 struct watcher {
-    _Atomic bool busy;
+    _Atomic int holder;  /* the pid of the process that has it locked; 0: none */
     _Atomic bool missed; /* bytes have passed while it was locked, so its stream is out of step */
     /* Until then, the thread that has the lock may just be asleep. */
     _Atomic uint64_t held_until_ns;
@@ -28,21 +20,14 @@ struct watcher {
     bool must_not_block;
     bool shut;      /* the connection has been broken for a refusal */
     uint64_t inode; /* of the socket, once a request has been refused */
-
-    uint64_t hello;        /* of the TLS handshake that began on this plain connection */
-    uint64_t hello_at;     /* bytes that had been read before it */
-    struct watcher *rider; /* that session, if it is on memory buffers */
-    struct ride ride;
-
     struct stream stream;
 };
 
-static inline struct watcher *watcher_of(struct stream *stream)
-{
-    return (struct watcher *)((char *)stream - offsetof(struct watcher, stream));
-}
+/* Once, before any number of connections. */
+void watcher_prepare(struct watcher *watcher, bool tls);
 
-void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
+/* `peer` and `place` may be NULL. */
+void watcher_open(struct watcher *watcher, int fd, const struct peer *peer, uint64_t route,
                   const struct place *place);
 
 /* One thread may read while another writes. The lock is never held across a real call, and nobody
@@ -50,7 +35,7 @@ void watcher_open(struct watcher *watcher, int fd, bool tls, uint64_t route,
 bool watcher_lock(struct watcher *watcher);
 void watcher_unlock(struct watcher *watcher);
 
-/* After watcher_lock() has failed: whether the lock was left by a longjmp or a fork. */
+/* After watcher_lock() has failed: whether the lock was left by a longjmp. */
 bool watcher_lock_is_abandoned(const struct watcher *watcher);
 
 /* gate_judge(), with the lock held. While it waits another thread may close the descriptor, and it

@@ -1,7 +1,6 @@
 #include "session.h"
 
 #include "../../host/host.h"
-#include "../socket/carrier.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -35,7 +34,10 @@ struct library *tls_library(const SSL *ssl, const void *caller)
 {
     const void *const *words = (const void *const *)ssl;
     struct library *first = atomic_load_explicit(&libssls.libraries, memory_order_acquire);
-    for (size_t i = 0; i < LEADING_WORDS && first && ssl; i++)
+    if (!first || !ssl)
+        return find_library(words, caller);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LEADING_WORDS; i++)
         if (library_holds(first, words[i]))
             return first;
     return find_library(words, caller);
@@ -47,9 +49,9 @@ static void release(void *ssl, void *data, void *all, int index, long number, vo
     struct session *session = data;
     if (!data || data == &ignored)
         return;
-    if (!carrier_leave(&session->watcher))
+    if (!rider_leave(&session->rider))
         return; /* its connection may still point to it */
-    stream_end(&session->watcher.stream, ENDING_ABANDONED);
+    stream_end(&session->rider.watcher.stream, ENDING_ABANDONED);
     free(session->allocation);
 }
 
@@ -90,22 +92,17 @@ static uint64_t hello_of(const struct library *tls, const SSL *ssl)
     return random;
 }
 
-void session_note_starved(const struct library *tls, const SSL *ssl, struct session *session)
+APART void session_note_starved(const struct library *tls, const SSL *ssl, struct session *session)
 {
-    BIO *bio = session->watcher.ride.fd >= 0 ? REAL(tls, SSL_get_rbio)(ssl) : NULL;
-    if (!bio)
-        return;
-    session->watcher.ride.consumed = REAL(tls, BIO_number_read)(bio);
-    carrier_catch_up(&session->watcher);
+    BIO *bio = session->rider.carrier_fd >= 0 ? REAL(tls, SSL_get_rbio)(ssl) : NULL;
+    if (bio)
+        rider_catch_up(&session->rider, REAL(tls, BIO_number_read)(bio));
 }
 
 COLD static void begin(const struct library *tls, const SSL *ssl, struct session *session)
 {
-    int fd = REAL(tls, SSL_get_wfd)(ssl);
     session->hello = hello_of(tls, ssl);
-    watcher_open(&session->watcher, fd, true, 0, NULL);
-    if (fd >= 0 || !carrier_board(&session->watcher, session->hello))
-        connection_hand_over(fd, &session->watcher);
+    rider_open(&session->rider, REAL(tls, SSL_get_wfd)(ssl), session->hello);
     session_note_starved(tls, ssl, session);
 }
 
@@ -121,7 +118,8 @@ static struct session *new_session(void)
         (struct session *)(allocation + alignment - (uintptr_t)allocation % alignment);
     session->allocation = allocation;
     STORE(session->last_refused, false);
-    STORE(session->watcher.busy, false);
+    STORE(session->rider.watcher.holder, 0);
+    watcher_prepare(&session->rider.watcher, true);
     return session;
 }
 
@@ -151,8 +149,8 @@ COLD static void note_handshake(const struct library *tls, const SSL *ssl, struc
 {
     if (!session->hello) {
         session->hello = hello_of(tls, ssl);
-    } else if (carrier_leave(&session->watcher)) {
-        stream_end(&session->watcher.stream, ENDING_UNSEEN); /* it may only be renegotiating */
+    } else if (rider_leave(&session->rider)) {
+        stream_stop(&session->rider.watcher.stream); /* it may only be renegotiating */
         begin(tls, ssl, session);
     }
 }
@@ -162,8 +160,8 @@ struct session *session_lock(struct library *tls, const SSL *ssl)
     struct session *session = data_of(tls, ssl);
     if (!session || (void *)session == &ignored)
         return NULL;
-    if (!watcher_lock(&session->watcher)) {
-        STORE(session->watcher.missed, true);
+    if (!watcher_lock(&session->rider.watcher)) {
+        STORE(session->rider.watcher.missed, true);
         return NULL;
     }
     if (UNLIKELY(session->hello != hello_of(tls, ssl)))
@@ -180,9 +178,9 @@ struct session *session_lock_to_write(struct library *tls, SSL *ssl, const char 
 
 void session_unlock(struct session *session)
 {
-    struct watcher *watcher = &session->watcher;
+    struct watcher *watcher = &session->rider.watcher;
     if (UNLIKELY(stream_is_broken(&watcher->stream)) && !watcher->shut) {
-        watcher->shut = carrier_break(watcher);
+        watcher->shut = rider_break_carrier(&session->rider);
         watcher_enforce(watcher);
     }
     watcher_unlock(watcher);

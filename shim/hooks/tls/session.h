@@ -2,14 +2,14 @@
 #ifndef RETRYCAP_TLS_SESSION_H
 #define RETRYCAP_TLS_SESSION_H
 
-#include "../socket/watcher.h"
+#include "../socket/carrier.h"
 #include "api.h"
 
 struct session {
     void *allocation;
     uint64_t hello;            /* tells one handshake from the next; 0 before there is one */
     _Atomic bool last_refused; /* its last call was a write that the shim failed */
-    struct watcher watcher;
+    struct rider rider;
 };
 
 /* The library that made the object; NULL only if no libssl is loaded. */

@@ -3,6 +3,7 @@
 
 #include "../../host/host.h"
 #include "../../host/next.h"
+#include "../curl/api.h"
 
 #include <errno.h>
 
@@ -17,7 +18,7 @@ struct io {
 static _Atomic bool has_refused;
 
 /* Nothing may be locked. */
-static int broken(struct io io)
+COLD static int broken(struct io io)
 {
     next_cancellation_point();
     errno = ECONNRESET;
@@ -33,7 +34,7 @@ static size_t bytes_done(struct io io, int result)
     return result <= 0 ? 0 : io.style == STYLE_EX ? *io.done : (size_t)result;
 }
 
-static void note_error(struct io io, struct stream *stream, int result)
+APART static void note_error(struct io io, struct stream *stream, int result)
 {
     if (!stream->count)
         return;
@@ -52,14 +53,14 @@ static int real_write(struct io io, const void *bytes, size_t size)
                                 : REAL(io.tls, SSL_write)(io.ssl, bytes, (int)size);
 }
 
-static int watched_write(struct io io, const void *bytes, size_t size)
+APART FLAT static int watched_write(struct io io, const void *bytes, size_t size)
 {
     struct session *session =
         bytes && (ssize_t)size > 0 ? session_lock_to_write(io.tls, io.ssl, bytes) : NULL;
     if (!session)
         return real_write(io, bytes, size);
     size_t allowed =
-        watcher_offer(&session->watcher, &(struct iovec){(void *)bytes, size}, 1, false);
+        watcher_offer(&session->rider.watcher, &(struct iovec){(void *)bytes, size}, 1, false);
     if (UNLIKELY(allowed != SIZE_MAX))
         STORE(has_refused, true);
     STORE(session->last_refused, !allowed);
@@ -69,13 +70,13 @@ static int watched_write(struct io io, const void *bytes, size_t size)
 
     /* Requests that were pipelined before a refused one still go. */
     int result = real_write(io, bytes, min_u64(size, allowed));
-    if (watcher_lock(&session->watcher)) {
-        session->watcher.stream.written += bytes_done(io, result);
+    if (watcher_lock(&session->rider.watcher)) {
+        stream_wrote(&session->rider.watcher.stream, bytes_done(io, result));
         if (result <= 0)
-            note_error(io, &session->watcher.stream, result);
+            note_error(io, &session->rider.watcher.stream, result);
         session_unlock(session);
     } else {
-        STORE(session->watcher.missed, true);
+        STORE(session->rider.watcher.missed, true);
     }
     if (LIKELY(allowed >= size) || result <= 0)
         return result;
@@ -94,7 +95,7 @@ static int real_read(struct io io, void *bytes, size_t size)
 static bool is_broken(struct library *tls, const SSL *ssl)
 {
     struct session *session = UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
-    bool is = session && stream_is_broken(&session->watcher.stream);
+    bool is = session && stream_is_broken(&session->rider.watcher.stream);
     if (session)
         session_unlock(session);
     return is;
@@ -102,11 +103,11 @@ static bool is_broken(struct library *tls, const SSL *ssl)
 
 static void note_no_bytes(struct io io, struct session *session, int result)
 {
-    note_error(io, &session->watcher.stream, result);
+    note_error(io, &session->rider.watcher.stream, result);
     session_note_starved(io.tls, io.ssl, session);
 }
 
-static int watched_read(struct io io, void *bytes, size_t size)
+APART FLAT static int watched_read(struct io io, void *bytes, size_t size)
 {
     if (is_broken(io.tls, io.ssl))
         return broken(io);
@@ -116,35 +117,46 @@ static int watched_read(struct io io, void *bytes, size_t size)
         return result;
     STORE(session->last_refused, false);
     if (result > 0)
-        stream_received(&session->watcher.stream, bytes, bytes_done(io, result));
+        stream_received(&session->rider.watcher.stream, bytes, bytes_done(io, result));
     else
         note_no_bytes(io, session, result);
     session_unlock(session);
     return result;
 }
 
-EXPORT int SSL_write(SSL *ssl, const void *bytes, int size)
+/* What libcurl sends has been judged already. */
+static int write_for(const void *caller, struct io io, const void *bytes, size_t size)
+{
+    return calling_libcurl(caller) ? real_write(io, bytes, size) : watched_write(io, bytes, size);
+}
+
+static int read_for(const void *caller, struct io io, void *bytes, size_t size)
+{
+    return calling_libcurl(caller) ? real_read(io, bytes, size) : watched_read(io, bytes, size);
+}
+
+EXPORT FLAT int SSL_write(SSL *ssl, const void *bytes, int size)
 {
     struct io io = {tls_library(ssl, CALLER), ssl, STYLE_COUNT, NULL};
-    return io.tls ? watched_write(io, bytes, (size_t)size) : -1;
+    return io.tls ? write_for(CALLER, io, bytes, (size_t)size) : -1;
 }
 
-EXPORT int SSL_write_ex(SSL *ssl, const void *bytes, size_t size, size_t *done)
+EXPORT FLAT int SSL_write_ex(SSL *ssl, const void *bytes, size_t size, size_t *done)
 {
     struct io io = {tls_library(ssl, CALLER), ssl, STYLE_EX, done};
-    return io.tls && REAL(io.tls, SSL_write_ex) ? watched_write(io, bytes, size) : 0;
+    return io.tls && REAL(io.tls, SSL_write_ex) ? write_for(CALLER, io, bytes, size) : 0;
 }
 
-EXPORT int SSL_read(SSL *ssl, void *bytes, int size)
+EXPORT FLAT int SSL_read(SSL *ssl, void *bytes, int size)
 {
     struct io io = {tls_library(ssl, CALLER), ssl, STYLE_COUNT, NULL};
-    return io.tls ? watched_read(io, bytes, (size_t)size) : -1;
+    return io.tls ? read_for(CALLER, io, bytes, (size_t)size) : -1;
 }
 
-EXPORT int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done)
+EXPORT FLAT int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done)
 {
     struct io io = {tls_library(ssl, CALLER), ssl, STYLE_EX, done};
-    return io.tls && REAL(io.tls, SSL_read_ex) ? watched_read(io, bytes, size) : 0;
+    return io.tls && REAL(io.tls, SSL_read_ex) ? read_for(CALLER, io, bytes, size) : 0;
 }
 
 /* OpenSSL knows nothing of a refusal, and might tell the program to wait for more bytes. */
@@ -155,8 +167,9 @@ EXPORT int SSL_get_error(const SSL *ssl, int result)
         return SSL_ERROR_SSL;
     struct session *session =
         result <= 0 && UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
-    bool refused = session && session->watcher.stream.cut != NEVER &&
-                   (stream_is_broken(&session->watcher.stream) || LOAD(session->last_refused));
+    bool refused =
+        session && stream_is_cut(&session->rider.watcher.stream) &&
+        (stream_is_broken(&session->rider.watcher.stream) || LOAD(session->last_refused));
     if (session)
         session_unlock(session);
     if (!refused)

@@ -1,0 +1,16 @@
+/* XXH3 for large inputs, on x86-64 processors that have AVX2. The results are the same. */
+#ifndef RETRYCAP_HASH_AVX2_H
+#define RETRYCAP_HASH_AVX2_H
+
+#include "hash.h"
+
+#ifdef __x86_64__
+#define HAS_AVX2 __builtin_cpu_supports("avx2")
+#else
+#define HAS_AVX2 false
+#endif
+
+uint64_t hash_avx2(const void *bytes, size_t length);
+void hash_avx2_update(XXH3_state_t *state, const void *bytes, size_t length);
+
+#endif
