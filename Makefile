@@ -20,7 +20,7 @@ LTO := $(LTO)
 LLHTTP_SOURCE ?= /usr/share/llhttp
 LLHTTP_INCLUDE ?= /usr/share/include/llhttp
 LLHTTP := $(patsubst $(LLHTTP_SOURCE)/%.c,$(BUILD)/llhttp/%.o,$(wildcard $(LLHTTP_SOURCE)/*.c))
-COMMON_LIBS := -l:libinih.a $(if $(LLHTTP),,-l:libllhttp.a)
+COMMON_LIBS := $(if $(LLHTTP),,-l:libllhttp.a)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
 OWN_CPPFLAGS := -D_GNU_SOURCE -Iinclude -isystem $(LLHTTP_INCLUDE)
@@ -30,11 +30,10 @@ COMPILE = $(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(CFLAGS) -MMD -MP
 
 # Fortified headers define read, recv and poll inline, which would collide with the hooks.
 NO_FORTIFY := -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
-# Each import costs every program at start. libinih.a is one section, with a file reader that is
-# never used, and the C start files only serve a library that can be unloaded.
-UNUSED_IMPORTS := $(foreach name,fopen fopen64 fgets fclose,-Wl,--wrap=$(name),--defsym=__wrap_$(name)=never_called)
-SHIM_LDFLAGS := $(UNUSED_IMPORTS) -nostartfiles -shared -Wl,-z,now,-z,relro,-z,defs,-z,nodelete,--gc-sections,--as-needed,-O1 \
-    -Wl,--version-script=shim/exports.map
+# Each import costs every program at start, and the C start files only serve a library that can be
+# unloaded.
+SHIM_LDFLAGS := -nostartfiles -shared -Wl,-z,now,-z,relro,-z,defs,-z,nodelete \
+    -Wl,--gc-sections,--as-needed,-O1,--version-script=shim/exports.map
 
 # The shim and the command share everything but the hooks.
 COMMON := $(wildcard $(addsuffix /*.c,$(addprefix shim/,base config core log state http)))

@@ -12,6 +12,9 @@
 
 enum { PROBLEM_SIZE = 1400 };
 
+/* The C start files, which the link leaves out, would define this for pthread_atfork(). */
+__attribute__((used)) void *const __dso_handle = NULL;
+
 struct host host;
 static struct settings settings;
 

@@ -40,9 +40,9 @@ mock_packages() {
 
 @test "plain make names the package of a missing header" {
     mkdir broken
-    echo '#error not installed' >broken/ini.h
+    echo '#error not installed' >broken/xxhash.h
     run ! in_project BUILD="$PWD/build" CPPFLAGS="-I$PWD/broken"
-    assert_contains "$output" "install libinih-dev"
+    assert_contains "$output" "install libxxhash-dev"
 }
 
 @test "set-up installs only what is missing, from all of a purpose's lists" {

@@ -14,8 +14,8 @@ preload-fixtures: $(BUILD)/libretrycap.so $(BUILD)/tests/portability/redial
 STRICT := CFLAGS='-O2 -Werror'
 ARM := $(BUILD)/aarch64
 ARM_ROOT := $(abspath $(BUILD))/sysroot-arm64
-ARM_PACKAGES := libc6-dev libcmocka-dev libcurl4-openssl-dev libhiredis-dev libinih-dev \
-    libncurses-dev libxxhash-dev libyajl-dev
+ARM_PACKAGES := libc6-dev libcmocka-dev libcurl4-openssl-dev libhiredis-dev libncurses-dev \
+    libxxhash-dev libyajl-dev
 # All but the tests of the command's own parts.
 CORE_TESTS := $(filter-out tests/unit/report_% tests/unit/fleet_%,$(UNIT_TESTS))
 
@@ -36,8 +36,8 @@ test-aarch64:
 # Debian has ncurses and hiredis for glibc alone.
 MUSL := $(BUILD)/musl
 MULTIARCH = $(shell $(CC) -print-multiarch)
-MUSL_BORROWS = $(wildcard $(addprefix /usr/lib/$(MULTIARCH)/,libinih.a libllhttp.a) \
-    $(addprefix /usr/include/,ini.h xxhash.h llhttp.h curl yajl hiredis *curses*.h unctrl.h term.h \
+MUSL_BORROWS = $(wildcard /usr/lib/$(MULTIARCH)/libllhttp.a \
+    $(addprefix /usr/include/,xxhash.h llhttp.h curl yajl hiredis *curses*.h unctrl.h term.h \
     $(MULTIARCH)/curl))
 
 test-musl:

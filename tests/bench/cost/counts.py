@@ -4,7 +4,7 @@ import os
 import re
 import statistics
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,11 +16,12 @@ from tables import table, target
 Item = TypeVar("Item")
 Row = list[str]
 PERCENT_LIMITS = dict.fromkeys(w.LIBCURL_GETS + w.PYTHON, 1) | dict.fromkeys(w.LIBCURL_OTHERS, 2)
+COLUMNS = ["Request", "Bare", "Added", "Outside `malloc`", "Share", "Target"]
 
 
 class Instructions(NamedTuple):
     total: float
-    in_shim: float
+    outside_malloc: float
 
 
 def in_parallel(row: Callable[[Item], Row], items: Iterable[Item]) -> Iterator[Row]:
@@ -28,22 +29,24 @@ def in_parallel(row: Callable[[Item], Row], items: Iterable[Item]) -> Iterator[R
         yield from pool.map(row, items)
 
 
-def count_instructions(rig: Rig, launch: Launch, name: str) -> Instructions:
+def count_instructions(
+    rig: Rig, launch: Launch, name: str, prefix: Sequence[str] = ()
+) -> Instructions:
     profile = rig.build / "profiles" / re.sub(r"\W+", "-", name)
     profile.parent.mkdir(exist_ok=True)
     valgrind = "valgrind -q --tool=callgrind --compress-strings=no --read-inline-info=no".split()
     command = [*valgrind, f"--callgrind-out-file={profile}", *launch.command]
-    rig.run(Launch(command, launch.environment))
-    total = in_shim = 0
-    inside = of_callee = False
+    rig.run(Launch([*prefix, *command], launch.environment))
+    total = outside_malloc = 0
+    in_malloc = of_callee = False
     for line in profile.read_text().splitlines():
-        if line.startswith("ob="):
-            inside = line.endswith("/libretrycap.so")
+        if line.startswith("fl="):
+            in_malloc = "/malloc/" in line
         elif re.match(r"[-+*\d]", line) and not of_callee:
             total += (cost := int(line.split()[1]))
-            in_shim += cost * inside
+            outside_malloc += 0 if in_malloc else cost
         of_callee = line.startswith("calls=")
-    return Instructions(total, in_shim)
+    return Instructions(total, outside_malloc)
 
 
 def count_syscalls(rig: Rig, launch: Launch, which: str = "all") -> int:
@@ -52,20 +55,21 @@ def count_syscalls(rig: Rig, launch: Launch, which: str = "all") -> int:
         return int(summary.read().split()[-2])
 
 
-def lengths(load: Workload) -> tuple[int, int]:
+def lengths(load: Workload, most: int = 500) -> tuple[int, int]:
     """Requests for each thread in the short run and in the long one."""
-    extra = 100 if load.is_python or "/large" in load.words else 500
+    extra = most // 10 if load.is_python or "/large" in load.words else most
     return max(20 // load.threads, 2), max(20 // load.threads, 2) + max(extra // load.threads, 10)
 
 
-def per_request(rig: Rig, load: Workload, capped: bool) -> Instructions:
-    short, long = lengths(load)
+def per_request(rig: Rig, load: Workload, capped: bool, prefix: Sequence[str]) -> Instructions:
+    short, long = lengths(load, 2000)
     name = f"{load.name} {'retrycap' if capped else 'bare'}"
-    few, many = (count_instructions(rig, rig.launch(load, n, capped), name) for n in (short, long))
+    launches = (rig.launch(load, requests, capped) for requests in (short, long))
+    few, many = (count_instructions(rig, launch, name, prefix) for launch in launches)
     return Instructions(*((b - a) / ((long - short) * load.threads) for a, b in zip(few, many)))
 
 
-def instruction_table(rig: Rig, title: str, method: str, loads: list[Workload]) -> None:
+def instruction_rows(rig: Rig, prefix: Sequence[str] = ()) -> Callable[[Workload], Row]:
     baselines: dict[tuple[str, int], Instructions] = {}
 
     def row(load: Workload) -> Row:
@@ -73,35 +77,38 @@ def instruction_table(rig: Rig, title: str, method: str, loads: list[Workload]) 
         if not unwatched:
             rig.require_watched(load)
         if (key := (load.arguments, load.threads)) not in baselines:
-            baselines[key] = per_request(rig, load, capped=False)
-        bare, capped = baselines[key], per_request(rig, load, capped=True)
+            baselines[key] = per_request(rig, load, False, prefix)
+        bare, capped = baselines[key], per_request(rig, load, True, prefix)
         added = capped.total - bare.total
-        percent = 100 * max(added, capped.in_shim) / bare.total
+        steady = capped.outside_malloc - bare.outside_malloc
+        percent = 100 * steady / bare.total
         limit = PERCENT_LIMITS.get(load)
         goal = target(f"under {limit}%", percent < limit) if limit else ""
-        figures = [f"{figure:,.0f}" for figure in (bare.total, added, capped.in_shim)]
+        figures = [f"{figure:,.0f}" for figure in (bare.total, added, steady)]
         if unwatched:
             goal = target("under 25", added < 25)
         return [load.name, *figures, f"{percent:.2f}%" if limit else "", goal]
 
-    columns = ["Request", "Bare", "Added", "Inside the library", "Share", "Target"]
-    table(title, method, columns, in_parallel(row, loads))
+    return row
 
 
 def instructions(rig: Rig, rows: str) -> None:
     method = """User-space instructions per keep-alive request to nginx, `setopt` included:
-        callgrind's count for a long run less that for a short one. "Added" compares whole
-        processes, so it moves a little with heap layout and with how often libcurl has to wait; the
-        count inside the library does not. The share is of the larger. An API POST has six headers,
+        callgrind's count of the whole process for a long run, less that for a short one. The reply
+        is there before the client looks, so libcurl never waits. retrycap allocates nothing per
+        request, but it shifts the heap, which moves the cost of the program's own `malloc` calls
+        either way; so the share is of what is added outside `malloc`. An API POST has six headers,
         a URL of its own and a 512-byte body. The socket client does next to nothing itself, so it
         has no share."""
-    loads = [*w.LIBCURL_GETS, *w.LIBCURL_OTHERS, *w.SOCKETS, w.READ, w.WRITE]
-    instruction_table(rig, "Instructions", method, w.matching(rows, loads))
+    loads = w.matching(rows, [*w.LIBCURL_GETS, *w.LIBCURL_OTHERS, *w.SOCKETS, w.READ, w.WRITE])
+    with rig.server_first() as prefix:
+        table("Instructions", method, COLUMNS, map(instruction_rows(rig, prefix), loads))
 
 
 def python(rig: Rig, rows: str) -> None:
     method = "Per keep-alive request, by callgrind, as the difference of two run lengths."
-    instruction_table(rig, "Instructions in Python", method, w.matching(rows, w.PYTHON))
+    figures = in_parallel(instruction_rows(rig), w.matching(rows, w.PYTHON))
+    table("Instructions in Python", method, COLUMNS, figures)
 
 
 def syscalls(rig: Rig, rows: str) -> None:

@@ -115,6 +115,17 @@ class Rig:
             raise SystemExit(f"bench: {' '.join(command)} failed:\n{done.stderr}")
         return done.stdout
 
+    @contextlib.contextmanager
+    def server_first(self) -> Iterator[list[str]]:
+        """Yields a command prefix: a client under it shares nginx's core, and gives way to it."""
+        nginx = int((self.folder / "nginx.pid").read_text())
+        cores = os.sched_getaffinity(nginx)
+        os.sched_setaffinity(nginx, {min(cores)})
+        try:
+            yield ["taskset", "-c", str(min(cores)), "chrt", "--idle", "0"]
+        finally:
+            os.sched_setaffinity(nginx, cores)
+
     def require_watched(self, load: Workload, alone: bool = False) -> None:
         """A request that retrycap does not see would be cheap for the wrong reason."""
         with tempfile.NamedTemporaryFile(dir=self.folder) as log:
