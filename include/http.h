@@ -18,7 +18,8 @@ struct slice slice_trimmed(struct slice slice);
 void slice_copy(char *to, size_t size, struct slice slice);
 
 enum header {
-    HEADER_FRAMING, /* says where a body ends */
+    HEADER_CONTENT_LENGTH,
+    HEADER_TRANSFER_ENCODING,
     /* of requests */
     HEADER_IDENTIFYING, /* its whole value is part of the call's identity */
     HEADER_HOST,
@@ -42,6 +43,11 @@ struct known_header {
 enum { KNOWN_HEADERS = 25 };
 
 extern const struct known_header known_headers[KNOWN_HEADERS];
+
+static inline bool is_framing_header(const struct known_header *header)
+{
+    return header->header <= HEADER_TRANSFER_ENCODING;
+}
 
 static inline bool is_reply_header(const struct known_header *header)
 {

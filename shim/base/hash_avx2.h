@@ -4,8 +4,10 @@
 
 #include "hash.h"
 
-#ifdef __x86_64__
-#define HAS_AVX2 __builtin_cpu_supports("avx2")
+/* glibc has already asked the processor, which is slow in a virtual machine. */
+#if defined __x86_64__ && __has_include(<sys/platform/x86.h>)
+#include <sys/platform/x86.h>
+#define HAS_AVX2 CPU_FEATURE_ACTIVE(AVX2)
 #else
 #define HAS_AVX2 false
 #endif

@@ -16,7 +16,7 @@ const struct known_header known_headers[KNOWN_HEADERS] = {
     KNOWN("api-key", HEADER_IDENTIFYING),
     KNOWN("apikey", HEADER_IDENTIFYING),
     KNOWN("authorization", HEADER_AUTHORIZATION),
-    KNOWN("content-length", HEADER_FRAMING),
+    KNOWN("content-length", HEADER_CONTENT_LENGTH),
     KNOWN("content-range", HEADER_IDENTIFYING),
     KNOWN("cookie", HEADER_IDENTIFYING),
     KNOWN("date", HEADER_DATE),
@@ -28,7 +28,7 @@ const struct known_header known_headers[KNOWN_HEADERS] = {
     KNOWN("retry-after", HEADER_RETRY_AFTER),
     KNOWN("retry-after-ms", HEADER_RETRY_AFTER_MS),
     KNOWN("soapaction", HEADER_IDENTIFYING), /* names the operation, as a path would */
-    KNOWN("transfer-encoding", HEADER_FRAMING),
+    KNOWN("transfer-encoding", HEADER_TRANSFER_ENCODING),
     KNOWN("x-amz-target", HEADER_IDENTIFYING), /* so does this */
     KNOWN("x-api-key", HEADER_IDENTIFYING),
     KNOWN("x-auth-token", HEADER_IDENTIFYING),

@@ -64,6 +64,24 @@ APART static struct slice gather(struct message *message, struct slice piece)
     return (struct slice){message->line, message->line_length};
 }
 
+/* Nearly every message is framed by one Content-Length that is just a number. Anything else is for
+ * llhttp to accept or reject. */
+static bool take_plain_length(llhttp_t *parser, struct slice value)
+{
+    enum { MOST_DIGITS = 18 };
+    if (parser->flags || !value.length || value.length > MOST_DIGITS)
+        return false;
+    uint64_t length = 0;
+    for (size_t i = 0; i < value.length; i++) {
+        if (!is_digit(value.bytes[i]))
+            return false;
+        length = length * 10 + (uint64_t)(value.bytes[i] - '0');
+    }
+    parser->content_length = length;
+    parser->flags = F_CONTENT_LENGTH;
+    return true;
+}
+
 static void read_line(struct message *message, const struct dialect *dialect, struct slice line)
 {
     if ((unsigned char)line.bytes[0] <= ' ') {
@@ -79,11 +97,12 @@ static void read_line(struct message *message, const struct dialect *dialect, st
     bool is_long = line.length == LINE_KEPT;
     if (!header)
         return;
-    if (header->header != HEADER_FRAMING)
+    if (!is_framing_header(header))
         dialect->on_header(message->parser.data, header, header_value(header, line), is_long);
     else if (UNLIKELY(is_long))
         give_up(message);
-    else
+    else if (header->header != HEADER_CONTENT_LENGTH ||
+             !take_plain_length(&message->parser, header_value(header, line)))
         show(message, line);
 }
 

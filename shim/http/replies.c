@@ -70,7 +70,7 @@ enum { USUAL_LENGTH = sizeof USUAL_STATUS - 1 };
 COLD void reply_prepare(struct stream *stream)
 {
     message_start(&stream->reply, stream, &replies);
-    llhttp_execute(&stream->reply.parser, USUAL_STATUS, USUAL_LENGTH);
+    message_parse(&stream->reply, &replies, (struct slice){USUAL_STATUS, USUAL_LENGTH});
     stream->after_usual_status = stream->reply.parser;
 }
 

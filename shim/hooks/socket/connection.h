@@ -8,8 +8,12 @@
 
 #define ANY_GENERATION UINT32_MAX
 
+enum { SMALLEST_PAGE = 4096 };
+
+/* Each has a page to itself for all that it uses unless it pipelines, so it makes no more resident.
+ */
 struct connection {
-    enum {
+    _Alignas(SMALLEST_PAGE) enum {
         CONNECTION_NONE,
         CONNECTION_DIALLING,
         CONNECTION_REFUSED, /* a stand-in connect is failing, with an errno that must be replaced */
@@ -30,6 +34,8 @@ struct connection {
     struct attempt attempt;
     struct watcher watcher; /* its lock guards all of this */
 };
+
+_Static_assert(offsetof(struct connection, watcher.stream.exchanges[1]) <= SMALLEST_PAGE, "");
 
 /* connections.c. Locked, or NULL. Only connection_new() maps memory. */
 struct connection *connection_new(int fd);

@@ -83,6 +83,7 @@ static void repeat(const struct plan *plan, long first, CURLcode perform(const s
         curl_easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
         require(status == plan->status, "the expected status");
     }
+    reach_peak();
     curl_easy_cleanup(session.easy);
     curl_multi_cleanup(session.multi);
     curl_slist_free_all(session.headers);

@@ -104,6 +104,7 @@ void drive_socket(const struct plan *plan, long first)
     struct link link = dial(plan);
     for (long serial = first; serial < first + plan->requests; serial++)
         exchange(link, plan, &head, serial);
+    reach_peak();
     hang_up(link);
 }
 

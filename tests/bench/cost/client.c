@@ -1,7 +1,7 @@
 /* usage: client WAY [-n REQUESTS] [-t THREADS] [-p PORT] [-u PATH] [-b BODY_BYTES] [-e STATUS]
- *                   [-a] [-d] [-s]
+ *                   [-a] [-d] [-m] [-s]
  * -a adds an API's headers, -d makes each URL distinct, -s uses TLS.
- * Prints the wall and CPU nanoseconds per request, and the resident KiB at the end. */
+ * Prints the wall and CPU nanoseconds per request, and with -m the resident KiB at the peak. */
 #include "client.h"
 
 #include <pthread.h>
@@ -35,6 +35,9 @@ static const char *const api_headers[] = {
 
 static struct plan plan = {.path = "/small", .headers = no_headers, .requests = 1, .status = 200};
 static driver *drive;
+static bool weighs;
+static pthread_barrier_t all_threads;
+static long peak_kib;
 
 void require(bool holds, const char *what)
 {
@@ -70,6 +73,15 @@ static long resident_kib(void)
     return kib;
 }
 
+void reach_peak(void)
+{
+    if (!weighs)
+        return;
+    if (pthread_barrier_wait(&all_threads))
+        peak_kib = resident_kib();
+    pthread_barrier_wait(&all_threads);
+}
+
 static void *work(void *index)
 {
     drive(&plan, (long)index * plan.requests);
@@ -79,7 +91,7 @@ static void *work(void *index)
 static long read_options(int argc, char **argv)
 {
     long threads = 1;
-    for (int option; (option = getopt(argc, argv, "n:t:p:u:b:e:ads")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "n:t:p:u:b:e:adms")) != -1;) {
         long number = optarg ? strtol(optarg, NULL, 10) : 0;
         require(option != '?', "options");
         threads = option == 't' ? number : threads;
@@ -90,6 +102,7 @@ static long read_options(int argc, char **argv)
         plan.status = option == 'e' ? number : plan.status;
         plan.headers = option == 'a' ? api_headers : plan.headers;
         plan.distinct |= option == 'd';
+        weighs |= option == 'm';
         plan.tls |= option == 's';
     }
     for (size_t i = 0; optind < argc && i < sizeof ways / sizeof *ways; i++)
@@ -108,6 +121,7 @@ int main(int argc, char **argv)
     require(body, "malloc");
     plan.body = memset(body, 'x', held);
 
+    pthread_barrier_init(&all_threads, NULL, (unsigned)threads);
     pthread_t others[MAX_THREADS];
     double wall_ns = now_ns(CLOCK_MONOTONIC), cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
     for (long i = 1; i < threads; i++)
@@ -119,7 +133,7 @@ int main(int argc, char **argv)
     cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns;
 
     double requests = (double)(threads * plan.requests);
-    printf("%f %f %ld\n", wall_ns / requests, cpu_ns / requests, resident_kib());
+    printf("%f %f %ld\n", wall_ns / requests, cpu_ns / requests, peak_kib);
     free(body);
     return 0;
 }

@@ -26,6 +26,9 @@ driver drive_socket, drive_reconnect, drive_connect, drive_read, drive_write;
 
 void require(bool holds, const char *what);
 
+/* Each thread calls this after its last request, while it still holds its handle or socket. */
+void reach_peak(void);
+
 /* Overwrites the digits that end at `end`, for less than printf would add to the baseline. */
 #define SERIAL_DIGITS "000000000"
 void put_serial(char *end, long serial);

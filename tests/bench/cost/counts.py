@@ -15,13 +15,16 @@ from tables import table, target
 
 Item = TypeVar("Item")
 Row = list[str]
-PERCENT_LIMITS = dict.fromkeys(w.LIBCURL_GETS + w.PYTHON, 1) | dict.fromkeys(w.LIBCURL_OTHERS, 2)
-COLUMNS = ["Request", "Bare", "Added", "Outside `malloc`", "Share", "Target"]
+REAL_CLIENTS = [*w.LIBCURL_GETS, *w.LIBCURL_OTHERS, *w.PYTHON]
+# What the library calls for itself, and not on the program's behalf.
+OWN_CALLS = re.compile(r"__(mem|str)|clock_gettime|curl_easy_getinfo|SSL_get_(ex_data|client)")
+COLUMNS = ["Request", "Bare", "Added", "Outside `malloc`", "In the library", "Share", "Target"]
 
 
 class Instructions(NamedTuple):
     total: float
     outside_malloc: float
+    in_shim: float
 
 
 def in_parallel(row: Callable[[Item], Row], items: Iterable[Item]) -> Iterator[Row]:
@@ -37,16 +40,22 @@ def count_instructions(
     valgrind = "valgrind -q --tool=callgrind --compress-strings=no --read-inline-info=no".split()
     command = [*valgrind, f"--callgrind-out-file={profile}", *launch.command]
     rig.run(Launch([*prefix, *command], launch.environment))
-    total = outside_malloc = 0
-    in_malloc = of_callee = False
+    total = outside_malloc = in_shim = 0
+    inside = in_malloc = own_call = of_callee = False
     for line in profile.read_text().splitlines():
-        if line.startswith("fl="):
+        if line.startswith("ob="):
+            inside = line.endswith("/libretrycap.so")
+        elif line.startswith("fl="):
             in_malloc = "/malloc/" in line
-        elif re.match(r"[-+*\d]", line) and not of_callee:
-            total += (cost := int(line.split()[1]))
-            outside_malloc += 0 if in_malloc else cost
+        elif line.startswith("cfn="):
+            own_call = bool(OWN_CALLS.match(line, len("cfn=")))
+        elif re.match(r"[-+*\d]", line):
+            cost = int(line.split()[1])
+            total += 0 if of_callee else cost
+            outside_malloc += 0 if of_callee or in_malloc else cost
+            in_shim += cost if inside and (own_call or not of_callee) else 0
         of_callee = line.startswith("calls=")
-    return Instructions(total, outside_malloc)
+    return Instructions(total, outside_malloc, in_shim)
 
 
 def count_syscalls(rig: Rig, launch: Launch, which: str = "all") -> int:
@@ -81,13 +90,13 @@ def instruction_rows(rig: Rig, prefix: Sequence[str] = ()) -> Callable[[Workload
         bare, capped = baselines[key], per_request(rig, load, True, prefix)
         added = capped.total - bare.total
         steady = capped.outside_malloc - bare.outside_malloc
-        percent = 100 * steady / bare.total
-        limit = PERCENT_LIMITS.get(load)
-        goal = target(f"under {limit}%", percent < limit) if limit else ""
-        figures = [f"{figure:,.0f}" for figure in (bare.total, added, steady)]
+        percent = 100 * max(steady, capped.in_shim) / bare.total
+        real = load in REAL_CLIENTS
+        goal = target("under 1%", percent < 1) if real else ""
+        figures = [f"{figure:,.0f}" for figure in (bare.total, added, steady, capped.in_shim)]
         if unwatched:
             goal = target("under 25", added < 25)
-        return [load.name, *figures, f"{percent:.2f}%" if limit else "", goal]
+        return [load.name, *figures, f"{percent:.2f}%" if real else "", goal]
 
     return row
 
@@ -97,7 +106,9 @@ def instructions(rig: Rig, rows: str) -> None:
         callgrind's count of the whole process for a long run, less that for a short one. The reply
         is there before the client looks, so libcurl never waits. retrycap allocates nothing per
         request, but it shifts the heap, which moves the cost of the program's own `malloc` calls
-        either way; so the share is of what is added outside `malloc`. An API POST has six headers,
+        either way. So the share is of the larger of two steadier counts: what is added outside
+        `malloc`, and what runs in the library and in the calls that it makes for itself.
+        An API POST has six headers,
         a URL of its own and a 512-byte body. The socket client does next to nothing itself, so it
         has no share."""
     loads = w.matching(rows, [*w.LIBCURL_GETS, *w.LIBCURL_OTHERS, *w.SOCKETS, w.READ, w.WRITE])
@@ -161,10 +172,11 @@ def start(rig: Rig, rows: str) -> None:
 
 def memory(rig: Rig, rows: str) -> None:
     cases = {  # requests in all, and the limit in MiB
-        Workload("healthy, one URL", "easy"): (1000, 1),
-        Workload("healthy, 100,000 distinct URLs", "socket -d"): (100_000, 1),
-        Workload("healthy, 64 threads", "easy -d", threads=64): (6400, 1),
-        Workload("100,000 distinct failed calls", "easy -d -u /down -e 503"): (100_000, 2),
+        Workload("healthy, one URL", "easy -m"): (1000, 1),
+        Workload("healthy, 100,000 distinct URLs", "socket -d -m"): (100_000, 1),
+        Workload("healthy, 64 threads with a handle each", "easy -d -m", threads=64): (6400, 1),
+        Workload("healthy, 64 threads with a socket each", "socket -d -m", threads=64): (6400, 1),
+        Workload("100,000 distinct failed calls", "easy -d -m -u /down -e 503"): (100_000, 2),
     }
 
     def resident_kib(load: Workload, requests: int, capped: bool) -> int:
@@ -179,7 +191,7 @@ def memory(rig: Rig, rows: str) -> None:
         goal = target(f"under {limit_mib} MiB", added < limit_mib * 1024)
         return [load.name, f"{bare:,.0f}", f"{added:,.0f}", goal]
 
-    method = """Resident KiB at the end of a run, the library's own code included. Address
-        randomisation moves it by about 100 KiB."""
+    method = """Resident KiB once every thread has made its last request, the library's own code
+        included. Address randomisation moves it by about 100 KiB."""
     columns = ["Run", "Bare", "Added", "Target"]
     table("Memory", method, columns, in_parallel(row, w.matching(rows, cases)))

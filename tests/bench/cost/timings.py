@@ -69,7 +69,7 @@ def request_time(rig: Rig, rows: str) -> None:
             *(spread(figures, 1000, 0) for figures in samples.values()),
             spread(hooks, 1000, 2),
             f"{ratio:,.0f}×",
-            "" if large else target("50×", ratio >= 50),
+            "" if large or load == w.EASY_UPLOAD else target("50×", ratio >= 50),
         ]
 
     method = f"""Microseconds per request to nginx on loopback: the median of {ROUNDS} interleaved
@@ -78,7 +78,7 @@ def request_time(rig: Rig, rows: str) -> None:
         nothing. Caches are warm there, so that is a lower bound. The ratio is the time that the
         HAProxy hop adds over the time that the hooks take."""
     loads = [w.EASY, w.MULTI, w.EASY_API, w.EASY_TLS, w.SOCKET, w.SOCKET_API, w.TLS, w.RECONNECT]
-    loads += [w.EASY_LARGE, w.SOCKET_LARGE]
+    loads += [w.EASY_UPLOAD, w.EASY_LARGE, w.SOCKET_LARGE]
     columns = "Request,Bare,retrycap,HAProxy,strace,ltrace,Hooks alone,Ratio,Target".split(",")
     table("Time", method, columns, map(row, w.matching(rows, loads)))
 

@@ -13,6 +13,7 @@ MULTI = Workload("libcurl multi GET", "multi")
 EASY_API = Workload("libcurl API POST", f"easy {API}")
 EASY_TLS = Workload("libcurl GET, TLS", "easy -s")
 EASY_LARGE = Workload("libcurl GET of 1 MiB", "easy -u /large")
+EASY_UPLOAD = Workload("libcurl POST of 64 KiB", f"easy -b {MIB // 16}")
 SOCKET = Workload("socket GET", "socket")
 SOCKET_API = Workload("socket API POST", f"socket {API}")
 SOCKET_LARGE = Workload("socket GET of 1 MiB", "socket -u /large")
@@ -37,7 +38,7 @@ LIBCURL_OTHERS = [
     Workload("libcurl GET, 64 threads, shared budget", "easy", SHARED, threads=64),
     Workload("libcurl GET after a reset", "reset"),
     EASY_API,
-    Workload("libcurl POST of 64 KiB", f"easy -b {MIB // 16}"),
+    EASY_UPLOAD,
     EASY_LARGE,
 ]
 SOCKETS = [SOCKET, SOCKET_API, SOCKET_LARGE, TLS, RECONNECT, CONNECT]
