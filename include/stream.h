@@ -87,6 +87,7 @@ struct stream {
 
     struct message reply;
     struct reply_notes notes;
+    enum { SHAPE_IN_LINE, SHAPE_IN_NAME, SHAPE_NO_HEAD } shape; /* of a reply's unfinished head */
     llhttp_t after_usual_status;
 
     unsigned first, count;

@@ -78,6 +78,7 @@ COLD void reply_prepare(struct stream *stream)
 static size_t begin_reply(struct stream *stream, struct slice bytes)
 {
     stream->notes = (struct reply_notes){0};
+    stream->shape = SHAPE_IN_LINE;
     if (bytes.length < USUAL_LENGTH || memcmp(bytes.bytes, USUAL_STATUS, USUAL_LENGTH)) {
         message_start(&stream->reply, stream, &replies);
         return 0;
@@ -106,18 +107,36 @@ static void end_reply(struct stream *stream)
     }
 }
 
+/* A crude server may put its body straight after the status line, and close. That is no lost reply.
+ * Only a head that never ends can be mistaken for one, so only unfinished heads are looked at. */
+APART static void note_shape(struct stream *stream, struct slice bytes)
+{
+    for (size_t i = 0; i < bytes.length && stream->shape != SHAPE_NO_HEAD; i++) {
+        char byte = lower_case(bytes.bytes[i]);
+        if (stream->shape == SHAPE_IN_LINE)
+            stream->shape = byte == '\n' ? SHAPE_IN_NAME : SHAPE_IN_LINE;
+        else if (byte == ':')
+            stream->shape = SHAPE_IN_LINE;
+        else if ((byte < 'a' || byte > 'z') && !is_digit(byte) && byte != '-' && byte != '\r')
+            stream->shape = SHAPE_NO_HEAD;
+    }
+}
+
 APART FLAT void stream_received(struct stream *stream, const char *bytes, size_t length)
 {
     struct message *reply = &stream->reply;
     for (size_t done = 0; done < length && stream->following == FOLLOWING_HTTP;) {
+        struct slice rest = {bytes + done, length - done};
         if (reply->part == MESSAGE_NONE) {
             if (!stream->count && stream->request.part != MESSAGE_BODY) {
                 stream_stop(stream); /* the peer speaks unasked */
                 return;
             }
-            done += begin_reply(stream, (struct slice){bytes + done, length - done});
+            done += begin_reply(stream, rest);
         }
         done += message_parse(reply, &replies, (struct slice){bytes + done, length - done});
+        if (UNLIKELY(reply->part == MESSAGE_HEAD))
+            note_shape(stream, rest);
         if (reply->part == MESSAGE_DONE && !stream_is_stopped(stream))
             end_reply(stream);
     }

@@ -56,6 +56,8 @@ APART void stream_end(struct stream *stream, enum ending ending)
         request_note_unfinished(stream);
     else if (stream->following == FOLLOWING_TLS)
         stream->owner->relay_ending(stream, ending);
+    if (stream->reply.part == MESSAGE_HEAD && stream->shape == SHAPE_NO_HEAD)
+        ending = ENDING_UNSEEN;
     if (ending < ENDING_CLOSED)
         reply_settle_by_status(stream);
     stream->following = FOLLOWING_NOTHING;
