@@ -15,7 +15,12 @@ enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, LINE_KEPT = 304, UNFINISHED_MAX 
 
 struct stream;
 
-enum admission { ADMIT_GOES, ADMIT_REFUSED, ADMIT_UNWATCHED };
+enum admission {
+    ADMIT_GOES,
+    ADMIT_REFUSED,
+    ADMIT_UNWATCHED,
+    ADMIT_REOPENED, /* the stream follows another connection by now */
+};
 
 enum ending {
     ENDING_UNSEEN,    /* nothing can be said of what is under way */
@@ -26,6 +31,7 @@ enum ending {
 
 /* Whoever holds the connection. */
 struct stream_owner {
+    /* Unless the attempt is `observe_only`, this may wait while others use the stream. */
     enum admission (*admit)(struct stream *stream, struct attempt *attempt);
     void (*settle)(struct attempt *attempt, const struct result *result);
     void (*take_back)(struct attempt *attempt, const struct result *result);
@@ -102,8 +108,9 @@ void stream_prepare(struct stream *stream, const struct stream_owner *owner, str
 void stream_open(struct stream *stream, uint64_t route, const struct place *peer);
 
 /* Bytes that are about to be written at `position`. Those that were offered before are skipped. The
- * caller writes nothing from stream->cut on, and then calls stream_wrote(). */
-void stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length);
+ * caller writes nothing from stream->cut on, and then calls stream_wrote(). False after
+ * ADMIT_REOPENED. */
+bool stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length);
 
 static inline void stream_wrote(struct stream *stream, size_t length)
 {

@@ -67,6 +67,11 @@ void gate_settle(struct attempt *attempt, const struct result *result)
     gate_settle_at(attempt, result, clock_now_ns());
 }
 
+COLD void gate_cancel(struct attempt *attempt)
+{
+    gate_settle(attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
+}
+
 void gate_succeed(struct attempt *attempt)
 {
     if (UNLIKELY(attempt->process != host.core.process))

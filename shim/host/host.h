@@ -65,6 +65,9 @@ bool gate_resend(struct attempt *attempt);
 void gate_settle(struct attempt *attempt, const struct result *result);
 void gate_settle_at(struct attempt *attempt, const struct result *result, uint64_t now_ns);
 
+/* For an attempt that was let go, and of which nothing will be learnt. */
+void gate_cancel(struct attempt *attempt);
+
 /* gate_settle() for the common case: an attempt that gate_begin() passed, and that succeeded. */
 void gate_succeed(struct attempt *attempt);
 

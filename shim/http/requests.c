@@ -85,18 +85,17 @@ static void on_header(struct stream *stream, const struct known_header *header, 
     request_note_header(&stream->sending->attempt.facts, header, value, hash);
 }
 
-static bool judge(struct stream *stream)
+static enum admission judge(struct stream *stream)
 {
+    stream->judged = true;
     enum admission admission = stream->owner->admit(stream, &stream->sending->attempt);
-    if (admission == ADMIT_GOES) {
+    if (admission == ADMIT_GOES)
         stream->count++;
-        stream->judged = true;
-    } else if (admission == ADMIT_REFUSED) {
+    else if (admission == ADMIT_REFUSED)
         stream->cut = stream->request_at;
-    } else {
+    else if (admission == ADMIT_UNWATCHED)
         stream_stop(stream);
-    }
-    return admission == ADMIT_GOES;
+    return admission;
 }
 
 static _Atomic uint64_t *unfinished_slot(const struct stream *stream)
@@ -150,8 +149,6 @@ FLAT static int on_head_complete(llhttp_t *parser)
     stream->request.part = MESSAGE_BODY;
     hasher_start(&stream->hasher);
     stream->head_identity = attempt->facts.identity;
-    if (UNLIKELY(is_judged_by_head(stream)))
-        judge(stream);
     return PARSE_ON;
 }
 
@@ -206,11 +203,8 @@ static void end_request(struct stream *stream)
     stream->sending->ends_at = stream->parsed;
     stream->request.part = MESSAGE_NONE;
     stream->has_carried = true;
-    if (stream->judged || stream_is_cut(stream))
-        return;
-    if (UNLIKELY(LOAD(*unfinished_slot(stream)) == stream->head_identity))
+    if (UNLIKELY(LOAD(*unfinished_slot(stream)) == stream->head_identity) && !stream->judged)
         STORE(*unfinished_slot(stream), 0);
-    judge(stream);
 }
 
 static bool is_between_requests(const struct stream *stream, char byte)
@@ -219,12 +213,31 @@ static bool is_between_requests(const struct stream *stream, char byte)
            (byte == '\r' || byte == '\n');
 }
 
+/* Up to the end of its head or its body, where it may be judged. False after ADMIT_REOPENED. */
+static bool parse_request(struct stream *stream, struct slice bytes)
+{
+    struct message *request = &stream->request;
+    bool in_head = request->part == MESSAGE_HEAD;
+    stream->parsed += message_parse(request, &requests, bytes);
+    if (stream_is_stopped(stream))
+        return true;
+    bool by_head = in_head && request->part != MESSAGE_HEAD && is_judged_by_head(stream);
+    if (UNLIKELY(by_head) && judge(stream) == ADMIT_REOPENED)
+        return false;
+    if (request->part != MESSAGE_DONE) {
+        hasher_absorb(&stream->hasher);
+        return true;
+    }
+    end_request(stream);
+    return stream->judged || judge(stream) != ADMIT_REOPENED;
+}
+
 static bool reads_requests(const struct stream *stream)
 {
     return stream->following == FOLLOWING_HTTP && !stream_is_cut(stream);
 }
 
-APART FLAT void stream_offer(struct stream *stream, uint64_t position, const char *bytes,
+APART FLAT bool stream_offer(struct stream *stream, uint64_t position, const char *bytes,
                              size_t length)
 {
     /* Bytes have been written that were not parsed, as when a reply cuts an upload short. */
@@ -238,17 +251,11 @@ APART FLAT void stream_offer(struct stream *stream, uint64_t position, const cha
         }
         if (stream->request.part == MESSAGE_NONE)
             begin_request(stream, bytes[done]);
-        if (stream_is_stopped(stream))
-            return;
-        stream->parsed +=
-            message_parse(&stream->request, &requests, (struct slice){bytes + done, length - done});
-        if (stream_is_stopped(stream))
-            return;
-        if (stream->request.part == MESSAGE_DONE)
-            end_request(stream);
-        else
-            hasher_absorb(&stream->hasher);
+        if (!stream_is_stopped(stream) &&
+            !parse_request(stream, (struct slice){bytes + done, length - done}))
+            return false;
     }
+    return true;
 }
 
 /* Its body is unknown, so it is nobody's repeat, and it is too late to refuse it. */
@@ -261,5 +268,5 @@ bool request_judge_early(struct stream *stream)
     if (hashes_body(stream))
         facts->identity = hash_pair(stream->core->process, ADD(stream->core->budget->serial, 1));
     facts->observe_only = true;
-    return judge(stream);
+    return judge(stream) == ADMIT_GOES;
 }

@@ -34,6 +34,15 @@ takes_no_reply_for_another() {
     over_both takes_no_reply_for_another
 }
 
+stays_capped() {
+    serve "$1" '429;Retry-After: 1' 503 /other 200
+    unharmed threads storm-follows-passed-reply
+    assert_requests 3 '.target == "/orders"'
+}
+
+@test "the cap stays on after a reply is read during a held retry, on a socket" { stays_capped http; }
+@test "the cap stays on after a reply is read during a held retry, on TLS" { stays_capped https; }
+
 is_cancelled() {
     serve "$1" 503
     unharmed burst=0 threads cancel-when-refused

@@ -118,7 +118,7 @@ APART void transfer_abandon(struct transfer *transfer)
 COLD void transfer_reconsider(struct transfer *transfer)
 {
     if (transfer->standing == STANDING_SENT)
-        gate_settle(&transfer->attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
+        gate_cancel(&transfer->attempt);
     restore_options(transfer);
     bool unstarted = transfer->phase == PHASE_MULTI && !transfer->sends && !transfer->dialled;
     transfer->standing = unstarted ? STANDING_UNJUDGED : STANDING_UNWATCHED;

@@ -17,13 +17,13 @@ APART FLAT static int learn(int fd, uint32_t generation, int result)
         return result;
     bool under_way = result && (errno == EINPROGRESS || errno == EALREADY || errno == EINTR);
     connection->in_progress |= under_way;
-    if (connection->generation == generation && !under_way) {
+    if (connection->watcher.generation == generation && !under_way) {
         if (!result || errno == EISCONN)
             connection_succeeded(connection);
         else
             errno = connection_failed(connection, errno);
         if (connection->phase == CONNECTION_DIALLING) { /* it failed on this machine */
-            gate_settle(&connection->attempt, &(struct result){.outcome = OUTCOME_UNKNOWN});
+            gate_cancel(&connection->attempt);
             connection->phase = CONNECTION_NONE;
         }
     }
@@ -73,21 +73,26 @@ static bool fail_later(int fd, const struct sockaddr *address, const struct peer
     return syscall(SYS_connect, fd, &v6, sizeof v6) && errno == EINPROGRESS;
 }
 
+static void enter_phase(struct connection *connection, enum connection_phase phase)
+{
+    connection->phase = phase;
+    descriptor_set(connection->watcher.fd, DESCRIPTOR_WATCHED);
+}
+
 /* True if the connect goes. Otherwise errno is set. */
 COLD static bool judge(struct connection *connection, int fd, const struct sockaddr *address)
 {
     struct attempt *attempt = &connection->attempt;
-    if (socket_tcp_state(fd) != TCP_CLOSE) { /* the descriptor is not what its mark says */
-        connection->phase = CONNECTION_NONE;
+    if (socket_tcp_state(fd) != TCP_CLOSE) /* the descriptor is not what its mark says */
         return true;
-    }
     struct caller caller = {
         .patience_ns = socket_patience_ns(fd), .alone = !thread.transfers, .fd = fd};
     enum passage passage = watcher_judge(&connection->watcher, attempt, caller);
-    if (passage == PASSAGE_GOES)
+    if (passage == PASSAGE_GOES) {
+        enter_phase(connection, CONNECTION_DIALLING);
         return true;
-    if (passage == PASSAGE_GONE) {
-        connection->phase = CONNECTION_NONE;
+    }
+    if (passage != PASSAGE_REFUSED) {
         errno = ECONNABORTED;
         return false;
     }
@@ -97,7 +102,8 @@ COLD static bool judge(struct connection *connection, int fd, const struct socka
         attempt->verdict.repeats_errno = ECONNREFUSED;
     bool later = !caller.patience_ns && !socket_is_tied_to_device(fd) &&
                  fail_later(fd, address, &connection->peer);
-    connection->phase = later ? CONNECTION_REFUSED : CONNECTION_NONE;
+    if (later)
+        enter_phase(connection, CONNECTION_REFUSED);
     stream_stop(&connection->watcher.stream);
     thread.uncollected = later;
     errno = later ? EINPROGRESS : attempt->verdict.repeats_errno;
@@ -112,7 +118,7 @@ static uint32_t polled_generation(int fd)
         return 0;
     bool under_way =
         connection->phase == CONNECTION_DIALLING || connection->phase == CONNECTION_REFUSED;
-    uint32_t generation = under_way ? connection->generation : 0;
+    uint32_t generation = under_way ? connection->watcher.generation : 0;
     connection_unlock(connection);
     return generation;
 }
@@ -133,12 +139,13 @@ EXPORT FLAT int connect(int fd, const struct sockaddr *address, socklen_t length
         return NEXT(connect)(fd, address, length);
     describe(connection, fd, &peer);
     bool off = core_mode(&host.core, &connection->attempt) == MODE_OFF;
-    connection->phase = off ? CONNECTION_OPEN : CONNECTION_DIALLING;
-    bool goes = off || gate_begin(&connection->attempt) || judge(connection, fd, address);
-    generation = connection->generation;
+    generation = connection->watcher.generation;
+    bool goes = off || gate_begin(&connection->attempt);
+    if (goes)
+        enter_phase(connection, off ? CONNECTION_OPEN : CONNECTION_DIALLING);
+    else
+        goes = judge(connection, fd, address);
     thread.dialled_fd = fd;
-    if (connection->phase != CONNECTION_NONE)
-        descriptor_set(fd, DESCRIPTOR_WATCHED);
     connection_unlock(connection);
     if (goes)
         return learn(fd, generation, NEXT(connect)(fd, address, length));

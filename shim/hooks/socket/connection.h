@@ -6,23 +6,20 @@
 #include "descriptors.h"
 #include "watcher.h"
 
-#define ANY_GENERATION UINT32_MAX
-
 enum { SMALLEST_PAGE = 4096 };
 
 /* Each has a page to itself for all that it uses unless it pipelines, so it makes no more resident.
  */
 struct connection {
-    _Alignas(SMALLEST_PAGE) enum {
+    _Alignas(SMALLEST_PAGE) enum connection_phase {
         CONNECTION_NONE,
         CONNECTION_DIALLING,
         CONNECTION_REFUSED, /* a stand-in connect is failing, with an errno that must be replaced */
         CONNECTION_OPEN,
     } phase;
-    uint32_t generation; /* changes whenever the descriptor is used for another */
-    bool unproven;       /* the peer has sent nothing, so a reset takes the success back */
-    bool in_progress;    /* connect() has returned without an outcome */
-    bool may_be_short;   /* it has not yet outlasted `short_connection` */
+    bool unproven;     /* the peer has sent nothing, so a reset takes the success back */
+    bool in_progress;  /* connect() has returned without an outcome */
+    bool may_be_short; /* it has not yet outlasted `short_connection` */
     uint64_t opened_ns;
     uint64_t bytes_read;
     struct carrier {
@@ -40,9 +37,6 @@ _Static_assert(offsetof(struct connection, watcher.stream.exchanges[1]) <= SMALL
 /* connections.c. Locked, or NULL. Only connection_new() maps memory. */
 struct connection *connection_new(int fd);
 struct connection *connection_lock(int fd);
-
-/* For bytes that passed while another thread had it locked. */
-void connection_note_missed(int fd);
 
 /* Unlocks it, and stops watching the descriptor if that is no longer needed. */
 void connection_unlock(struct connection *connection);
@@ -73,7 +67,7 @@ struct transit {
     int flags;
     const struct iovec *pieces;
     size_t count;
-    uint32_t generation; /* 0: it is not followed */
+    uint32_t generation; /* its watcher's; 0: it is not followed */
     ssize_t result;
 };
 

@@ -41,18 +41,16 @@ struct connection *connection_new(int fd)
     struct connection *connection = connection_at(fd);
     if (!connection)
         return NULL;
-    /* This connect passes unwatched, and an abandoned lock is freed for the next. */
+    /* This connect passes unwatched, and the lock, left by a longjmp, is freed for the next. */
     if (!watcher_lock(&connection->watcher)) {
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
-        if (watcher_lock_is_abandoned(&connection->watcher))
-            watcher_unlock(&connection->watcher);
+        watcher_unlock(&connection->watcher);
         return NULL;
     }
-    if (!connection->generation)
+    if (!connection->watcher.generation)
         watcher_prepare(&connection->watcher, false);
     if (connection->phase != CONNECTION_NONE)
         connection_abandon(connection, false);
-    connection->generation += connection->generation == ANY_GENERATION - 1 ? 3 : 1;
     return connection;
 }
 
@@ -61,23 +59,16 @@ struct connection *connection_lock(int fd)
     struct connection *connection = connection_at(fd);
     if (connection && watcher_lock(&connection->watcher))
         return connection;
-    if (!connection || watcher_lock_is_abandoned(&connection->watcher))
-        descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+    descriptor_set(fd, DESCRIPTOR_UNKNOWN);
     return NULL;
-}
-
-void connection_note_missed(int fd)
-{
-    struct connection *connection = connection_at(fd);
-    if (connection)
-        STORE(connection->watcher.missed, true);
 }
 
 void connection_unlock(struct connection *connection)
 {
     const struct stream *stream = &connection->watcher.stream;
     bool done = connection->phase == CONNECTION_OPEN && stream_is_stopped(stream) &&
-                !stream_is_cut(stream) && !connection->unproven && !connection->may_be_short;
+                !stream_is_cut(stream) && !connection->watcher.held && !connection->unproven &&
+                !connection->may_be_short;
     uint8_t watched = DESCRIPTOR_WATCHED;
     if (done || connection->phase == CONNECTION_NONE)
         CAS(descriptor_marks[connection->watcher.fd], &watched,

@@ -15,11 +15,8 @@ static struct connection *enter(struct transit *transit)
     if (!descriptor_is_watched(transit->fd) || !transit->pieces || transit->count > IOV_MAX)
         return NULL;
     struct connection *connection = connection_lock(transit->fd);
-    if (!connection) {
-        /* A writer that is being held back has the lock, and the reply is still to be followed. */
-        transit->generation = descriptor_is_watched(transit->fd) ? ANY_GENERATION : 0;
+    if (!connection)
         return NULL;
-    }
     if (UNLIKELY(stream_is_cut(&connection->watcher.stream)) &&
         connection->watcher.inode != socket_inode(transit->fd))
         connection_abandon(connection, false);
@@ -27,22 +24,16 @@ static struct connection *enter(struct transit *transit)
         connection_unlock(connection);
         return NULL;
     }
-    transit->generation = connection->generation;
+    transit->generation = connection->watcher.generation;
     return connection;
 }
 
 /* Locks it again after the real call, unless another thread has closed it meanwhile. */
-static struct connection *re_enter(const struct transit *transit, ssize_t result)
+static struct connection *re_enter(const struct transit *transit)
 {
     struct connection *connection = transit->generation ? connection_lock(transit->fd) : NULL;
-    if (!connection) {
-        if (transit->generation && result > 0)
-            connection_note_missed(transit->fd);
-        return NULL;
-    }
-    bool same =
-        connection->generation == transit->generation || transit->generation == ANY_GENERATION;
-    if (same && connection->phase != CONNECTION_NONE)
+    if (!connection || (connection->watcher.generation == transit->generation &&
+                        connection->phase != CONNECTION_NONE))
         return connection;
     watcher_unlock(&connection->watcher);
     return NULL;
@@ -96,7 +87,7 @@ APART FLAT bool transit_before_write(struct transit *transit)
 
 APART FLAT ssize_t transit_after_write(struct transit *transit, ssize_t result)
 {
-    struct connection *connection = re_enter(transit, result);
+    struct connection *connection = re_enter(transit);
     if (!connection)
         return result;
     struct watcher *watcher = &connection->watcher;
@@ -151,7 +142,7 @@ static bool asks_for_bytes(const struct transit *transit)
 APART FLAT ssize_t transit_after_read(struct transit *transit, ssize_t result)
 {
     thread_note_read(transit->fd, result);
-    struct connection *connection = re_enter(transit, result);
+    struct connection *connection = re_enter(transit);
     if (!connection)
         return result;
     bool shut = connection->watcher.shut; /* by another thread, while this one waited */

@@ -10,11 +10,10 @@
 
 struct watcher {
     _Atomic int holder;  /* the pid of the process that has it locked; 0: none */
-    _Atomic bool missed; /* bytes have passed while it was locked, so its stream is out of step */
-    /* Until then, the thread that has the lock may just be asleep. */
-    _Atomic uint64_t held_until_ns;
-    const void *_Atomic sleeper;
-    int fd;                  /* -1 for TLS on memory buffers */
+    _Atomic bool missed; /* somebody gave up on the lock, so its stream may be out of step */
+    uint32_t generation; /* changes with each connection, and is never 0 once there has been one */
+    bool held;           /* a writer is in watcher_judge() */
+    int fd;              /* -1 for TLS on memory buffers */
     const struct peer *peer; /* if set, `fd` must still lead there for a retry to be judged */
     bool prepaid;
     bool must_not_block;
@@ -30,20 +29,18 @@ void watcher_prepare(struct watcher *watcher, bool tls);
 void watcher_open(struct watcher *watcher, int fd, const struct peer *peer, uint64_t route,
                   const struct place *place);
 
-/* One thread may read while another writes. The lock is never held across a real call, and nobody
- * waits long for it: on false, leave the watcher alone. */
+/* One thread may read while another writes. The lock is never held across a real call or a wait,
+ * and nobody waits long for it: on false, leave the watcher alone. */
 bool watcher_lock(struct watcher *watcher);
 void watcher_unlock(struct watcher *watcher);
 
-/* After watcher_lock() has failed: whether the lock was left by a longjmp. */
-bool watcher_lock_is_abandoned(const struct watcher *watcher);
-
-/* gate_judge(), with the lock held. While it waits another thread may close the descriptor, and it
- * may become another socket: nothing must be sent on that. */
-enum passage { PASSAGE_GOES, PASSAGE_REFUSED, PASSAGE_GONE };
+/* gate_judge(), which may wait, so the lock is let go meanwhile. Another thread may then close the
+ * descriptor, and it may become another socket: nothing must be sent on that. If the watcher has
+ * been opened for that socket too, nothing in it is the caller's any more, not even `attempt`. */
+enum passage { PASSAGE_GOES, PASSAGE_REFUSED, PASSAGE_GONE, PASSAGE_REOPENED };
 enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller);
 
-/* How many of these bytes may be written: SIZE_MAX unless a request has been refused. */
+/* How many of these bytes may be written: SIZE_MAX unless a request has been stopped. */
 size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t count,
                      bool must_not_block);
 

@@ -101,6 +101,7 @@ APART void session_note_starved(const struct library *tls, const SSL *ssl, struc
 
 COLD static void begin(const struct library *tls, const SSL *ssl, struct session *session)
 {
+    STORE(session->last_refused, false);
     session->hello = hello_of(tls, ssl);
     rider_open(&session->rider, REAL(tls, SSL_get_wfd)(ssl), session->hello);
     session_note_starved(tls, ssl, session);
@@ -117,7 +118,6 @@ static struct session *new_session(void)
     struct session *session =
         (struct session *)(allocation + alignment - (uintptr_t)allocation % alignment);
     session->allocation = allocation;
-    STORE(session->last_refused, false);
     STORE(session->rider.watcher.holder, 0);
     watcher_prepare(&session->rider.watcher, true);
     return session;
@@ -160,10 +160,8 @@ struct session *session_lock(struct library *tls, const SSL *ssl)
     struct session *session = data_of(tls, ssl);
     if (!session || (void *)session == &ignored)
         return NULL;
-    if (!watcher_lock(&session->rider.watcher)) {
-        STORE(session->rider.watcher.missed, true);
+    if (!watcher_lock(&session->rider.watcher))
         return NULL;
-    }
     if (UNLIKELY(session->hello != hello_of(tls, ssl)))
         note_handshake(tls, ssl, session);
     return session;

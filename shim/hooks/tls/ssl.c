@@ -75,8 +75,6 @@ APART FLAT static int watched_write(struct io io, const void *bytes, size_t size
         if (result <= 0)
             note_error(io, &session->rider.watcher.stream, result);
         session_unlock(session);
-    } else {
-        STORE(session->rider.watcher.missed, true);
     }
     if (LIKELY(allowed >= size) || result <= 0)
         return result;
@@ -167,9 +165,8 @@ EXPORT int SSL_get_error(const SSL *ssl, int result)
         return SSL_ERROR_SSL;
     struct session *session =
         result <= 0 && UNLIKELY(LOAD(has_refused)) ? session_lock(tls, ssl) : NULL;
-    bool refused =
-        session && stream_is_cut(&session->rider.watcher.stream) &&
-        (stream_is_broken(&session->rider.watcher.stream) || LOAD(session->last_refused));
+    bool refused = session && (stream_is_broken(&session->rider.watcher.stream) ||
+                               LOAD(session->last_refused));
     if (session)
         session_unlock(session);
     if (!refused)

@@ -110,6 +110,13 @@ static void reply_passes_held_writer(void)
     CHECK(release_retry() && channel_status(shared) == 503);
 }
 
+static void storm_follows_passed_reply(void)
+{
+    reply_passes_held_writer();
+    for (int i = 0; i < ATTEMPTS; i++)
+        channel_ask(shared, "/orders");
+}
+
 static void *cancel_self_before(void *body)
 {
     pthread_cancel(pthread_self());
@@ -141,6 +148,7 @@ int main(int argc, char **argv)
         {"descriptor-is-reused", descriptor_is_reused},
         {"reader-meets-held-writer", reader_meets_held_writer},
         {"reply-passes-held-writer", reply_passes_held_writer},
+        {"storm-follows-passed-reply", storm_follows_passed_reply},
         {"cancel-when-refused", cancel_when_refused},
         {NULL, NULL},
     };
