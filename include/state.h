@@ -48,6 +48,9 @@ void state_close(struct state *state);
  * could replace files in it. */
 bool state_folder(const struct settings *settings, struct text *path, struct text *problem);
 
+/* The same for the file in it that holds the budget which the settings name. */
+bool state_named_path(const struct settings *settings, struct text *path, struct text *problem);
+
 /* state_open_or_create() on the file of settings->budget. */
 struct state *state_open_named(const struct settings *settings, struct text *problem);
 

@@ -43,13 +43,19 @@ bool state_folder(const struct settings *settings, struct text *path, struct tex
     return false;
 }
 
+bool state_named_path(const struct settings *settings, struct text *path, struct text *problem)
+{
+    if (!state_folder(settings, path, problem))
+        return false;
+    text_add(path, "/" STATE_BUDGET_PREFIX);
+    text_add(path, settings->budget);
+    return true;
+}
+
 struct state *state_open_named(const struct settings *settings, struct text *problem)
 {
     char buffer[STATE_PATH_SIZE];
     struct text path = text_in(buffer, sizeof buffer);
-    if (!state_folder(settings, &path, problem))
-        return NULL;
-    text_add(&path, "/" STATE_BUDGET_PREFIX);
-    text_add(&path, settings->budget);
-    return state_open_or_create(buffer, problem);
+    return state_named_path(settings, &path, problem) ? state_open_or_create(buffer, problem)
+                                                      : NULL;
 }

@@ -1,14 +1,7 @@
 #!/usr/bin/env bats
 # The figures in docs/fleet.md. Run it with `make bench-fleet`, on an idle machine.
 
-load ../integration/helpers
-load ../integration/fleet
-
-setup() {
-    common_setup
-    start_server 503
-    start_redis
-}
+load ../integration/fleet_storms
 
 show() {
     echo "# $*" >&3

@@ -1,8 +1,8 @@
 # For tests in which a fleet storms: each starts with a server that is down, and a Redis.
 # shellcheck shell=bash
 
-load helpers
-load fleet
+load ../integration/helpers
+load ../integration/fleet
 
 setup() {
     common_setup

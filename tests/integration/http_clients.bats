@@ -85,6 +85,13 @@ loses_replies() {
     assert_requests 1
 }
 
+@test "so it is when the client closes with bytes unread" {
+    serve https hang
+    run -0 --separate-stderr allowing 0 "$PYTHON" -S "$SCRIPTS/tls_gives_up.py" "$PORT"
+    assert_results "1x timeout, 1x error"
+    assert_requests 1
+}
+
 counted_once() {
     serve "$1" 503
     run allowing 2 CURL_CA_BUNDLE="${SSL_CERT_FILE:-}" curl -s "$URL" "$URL" "$URL" "$URL" "$URL"

@@ -4,7 +4,7 @@
 
 #include "../../tools/fleet/address.h"
 #include "../../tools/fleet/lease.h"
-#include "fleet_link.h"
+#include "../../tools/fleet/link.h"
 
 #define OTHER ASK(.host = "other")
 

@@ -2,7 +2,7 @@
 #ifndef RETRYCAP_FLEET_BOARD_H
 #define RETRYCAP_FLEET_BOARD_H
 
-#include "fleet_link.h"
+#include "link.h"
 
 enum order_kind { ORDER_NONE, ORDER_SET, ORDER_RESET };
 

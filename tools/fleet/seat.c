@@ -12,11 +12,7 @@
 static bool find(struct seat *seat, const struct settings *settings, struct text *problem)
 {
     struct text path = text_in(seat->path, sizeof seat->path);
-    if (!state_folder(settings, &path, problem))
-        return false;
-    text_add(&path, "/" STATE_BUDGET_PREFIX);
-    text_add(&path, settings->budget);
-    return true;
+    return state_named_path(settings, &path, problem);
 }
 
 bool seat_is_missing(const struct settings *settings)

@@ -5,7 +5,7 @@
 #define RETRYCAP_LIVE_SNAPSHOT_H
 
 #include "../common/state_files.h"
-#include "fleet_link.h"
+#include "../fleet/link.h"
 
 enum { ESCAPED = 3 /* bytes that one foreign byte may become */, SHORT_ID_DIGITS = 8 };
 

@@ -117,8 +117,10 @@ void carrier_relay_ending(struct stream *stream, enum ending ending)
     if (by_peer ? awaited || stream_is_mid_reply(&rider->watcher.stream)
                 : awaited && syscall(SYS_getpid) == host.pid) {
         rider->ending = by_peer ? ending : ENDING_ABANDONED;
-        rider->arrived =
-            excess(socket_bytes_received(connection->watcher.fd), connection->carrier.hello_at);
+        /* What a program leaves unread, such as an alert, never reaches its session. */
+        int fd = connection->watcher.fd;
+        uint64_t lost = by_peer ? 0 : socket_bytes_unread(fd);
+        rider->arrived = excess(socket_bytes_received(fd), connection->carrier.hello_at + lost);
         rider_catch_up(rider, rider->consumed);
     }
     watcher_unlock(&rider->watcher);

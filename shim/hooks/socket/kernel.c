@@ -8,6 +8,7 @@
 #include <net/if.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -44,6 +45,13 @@ uint64_t socket_bytes_received(int fd)
     uint64_t info[BYTES_RECEIVED_AT / 8 + 1] = {0};
     get_option(fd, IPPROTO_TCP, TCP_INFO, info, sizeof info);
     return info[BYTES_RECEIVED_AT / 8];
+}
+
+uint64_t socket_bytes_unread(int fd)
+{
+    int unread = 0;
+    quietly(SYS_ioctl, fd, FIONREAD, (long)&unread, 0, 0);
+    return (uint64_t)unread;
 }
 
 bool socket_is_tied_to_device(int fd)

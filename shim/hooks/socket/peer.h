@@ -27,6 +27,8 @@ enum { NOT_TCP = 0 };
 int socket_tcp_state(int fd);
 bool socket_has_event(int fd, short event);
 uint64_t socket_bytes_received(int fd);
+uint64_t socket_bytes_unread(int fd);
+
 /* Then even a connect to this machine goes out of that device. */
 bool socket_is_tied_to_device(int fd);
 
