@@ -148,6 +148,7 @@ struct budget {
     _Atomic uint32_t mode_override; /* 1 + enum mode, by `retrycap set`; 0: none */
     _Atomic uint32_t dry;           /* from running dry until full again */
     _Atomic uint32_t round;         /* counts the times that it was found full */
+    _Atomic uint32_t goes_round;    /* calls recur after their banks were evicted: see bank.c */
     _Atomic uint64_t serial;
     _Atomic uint64_t asked_terms;             /* what the newest member's settings said */
     _Atomic uint64_t counters[COUNTER_COUNT]; /* first attempts: of evicted destinations only */

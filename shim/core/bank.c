@@ -39,15 +39,31 @@ static inline size_t idlest(const struct budget *budget, uint64_t call, uint64_t
     return slot;
 }
 
-/* While calls are failing, a large bank with no fresh success may be in use, and a small one may be
- * needed later. A program that sees no failures pays neither time nor memory for that. */
-COLD static size_t make_room(struct budget *budget, const struct attempt *attempt)
+APART static void shelve(struct budget *budget, size_t slot, const struct policy *policy)
 {
-    size_t slot = idlest(budget, attempt->call, SECONDS_BANKED * SECOND_NS);
     const struct bank *bank = &budget->banks[slot];
     struct shelved shelved = {LOAD(bank->banked_ns), LOAD(bank->balance)};
     if (shelved.balance)
-        shelf_put(budget, LOAD(budget->bank_keys[slot]), shelved, attempt->policy->window_ns);
+        shelf_put(budget, LOAD(budget->bank_keys[slot]), shelved, policy->window_ns);
+}
+
+/* While calls are failing, a large bank with no fresh success may be in use. */
+APART static size_t idlest_in_trouble(const struct budget *budget, uint64_t call)
+{
+    return idlest(budget, call, SECONDS_BANKED * SECOND_NS);
+}
+
+/* A healthy program whose calls never recur has no use for the shelf, and pays neither time nor
+ * memory for it. Only a sample of its banks goes there, to show whether they do. */
+static size_t make_room(struct budget *budget, const struct attempt *attempt, uint64_t now_ns)
+{
+    bool calm = LIKELY(now_ns > LOAD(budget->failing_until_ns));
+    size_t slot =
+        calm ? idlest(budget, attempt->call, 0) : idlest_in_trouble(budget, attempt->call);
+    if (UNLIKELY(shelf_samples(attempt->call)) && shelf_has(budget, attempt->call))
+        STORE(budget->goes_round, true);
+    if (!calm || LOAD(budget->goes_round) || shelf_samples(LOAD(budget->bank_keys[slot])))
+        shelve(budget, slot, attempt->policy);
     return slot;
 }
 
@@ -56,9 +72,7 @@ static struct bank *bank_open(struct budget *budget, struct bank *bank,
                               const struct attempt *attempt, uint32_t successes, uint64_t now_ns)
 {
     if (!bank) {
-        size_t slot = LIKELY(now_ns > LOAD(budget->failing_until_ns))
-                          ? idlest(budget, attempt->call, 0)
-                          : make_room(budget, attempt);
+        size_t slot = make_room(budget, attempt, now_ns);
         STORE(budget->bank_keys[slot], attempt->call);
         bank = &budget->banks[slot];
     }

@@ -64,6 +64,10 @@ struct shelved {
 };
 void shelf_put(struct budget *budget, uint64_t call, struct shelved bank, uint64_t window_ns);
 struct shelved shelf_take(struct budget *budget, uint64_t call);
+bool shelf_has(struct budget *budget, uint64_t call);
+
+/* True for one call in 64: those whose place is in the shelf's first page. */
+bool shelf_samples(uint64_t call);
 
 /* call.c: calls that have failed */
 struct call *call_look_up(struct budget *budget, const struct attempt *attempt, uint64_t now_ns);

@@ -50,6 +50,16 @@ void shelf_put(struct budget *budget, uint64_t call, struct shelved bank, uint64
     STORE(*place, word_of(call, bank));
 }
 
+APART bool shelf_has(struct budget *budget, uint64_t call)
+{
+    return names(LOAD(*place_for(budget, call)), call);
+}
+
+bool shelf_samples(uint64_t call)
+{
+    return table_set(SHELF_MAX, SHELF_WAYS, call) < SHELF_MAX / 64;
+}
+
 struct shelved shelf_take(struct budget *budget, uint64_t call)
 {
     _Atomic uint64_t *place = place_for(budget, call);

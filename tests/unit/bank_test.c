@@ -175,6 +175,25 @@ TEST(a_connect_more_than_a_second_later_is_no_fallback)
     assert_fate(sim_try(CONNECT, FAILURE), "budget");
 }
 
+static size_t shelved_after_rounds(unsigned rounds, unsigned urls)
+{
+    sim_start("mode = enforce");
+    for (unsigned i = 0; i < rounds * urls; i++) {
+        sim_try(ASK(.url = i % urls), SUCCESS);
+        sim_pass(MS_NS);
+    }
+    size_t shelved = 0;
+    for (size_t place = 0; place < SHELF_MAX; place++)
+        shelved += LOAD(sim.budget.shelf[place]) != 0;
+    return shelved;
+}
+
+TEST(only_calls_that_recur_fill_the_shelf_while_nothing_fails)
+{
+    assert_in_range(shelved_after_rounds(1, 60000), 1, SHELF_MAX / 64);
+    assert_in_range(shelved_after_rounds(3, 6000), 5900, 6000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +209,7 @@ int main(void)
         cmocka_unit_test(after_a_reset_a_connect_counts_once_the_peer_speaks),
         cmocka_unit_test(after_a_reset_a_silent_connection_ends_the_failure_by_lasting),
         cmocka_unit_test(fallback_is_no_failure_and_is_logged_once),
+        cmocka_unit_test(only_calls_that_recur_fill_the_shelf_while_nothing_fails),
         cmocka_unit_test(a_connect_more_than_a_second_later_is_no_fallback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

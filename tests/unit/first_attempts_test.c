@@ -108,8 +108,6 @@ TEST(but_a_slow_loop_that_ran_away_loses_up_to_two_seconds_and_one_request_after
     }
 }
 
-/* Evicted banks are shelved only from the first failure on, so the first round of the URLs after
- * it has none to draw on. That round is what the lower figure allows for. */
 TEST(when_it_goes_round_more_urls_than_there_are_banks)
 {
     for (unsigned urls = 2000; urls <= 32000; urls *= 2) {
@@ -120,11 +118,7 @@ TEST(when_it_goes_round_more_urls_than_there_are_banks)
                                   .calm_ns = MINUTE_NS,
                                   .trouble_ns = 3 * MINUTE_NS,
                                   .failure_percent = 50};
-        assert_kept(&traffic, 0.98);
-
-        sim_start("mode = enforce");
-        sim_try(ASK(.host = "another"), FAILURE);
-        assert_true(traffic_play(&traffic).successes >= traffic_bare(&traffic) * 99 / 100);
+        assert_kept(&traffic, 0.99);
     }
 }
 
