@@ -2,12 +2,17 @@
 #ifndef RETRYCAP_HASH_H
 #define RETRYCAP_HASH_H
 
-#include "base.h"
+#include "span.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 uint64_t hash_bytes(const void *bytes, size_t length);
+
+static inline uint64_t hash_span(struct span span)
+{
+    return hash_bytes(span.start, span_length(span));
+}
 
 /* The order matters. Never 0, so the result can be a table's key. */
 static inline uint64_t hash_pair(uint64_t first, uint64_t second)

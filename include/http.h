@@ -4,26 +4,17 @@
 #define RETRYCAP_HTTP_H
 
 #include "core.h"
-
-struct slice {
-    const char *bytes;
-    size_t length;
-};
-
-/* Compares with lower-case text, ignoring the slice's case. */
-bool slice_is(struct slice slice, const char *lower);
-struct slice slice_trimmed(struct slice slice);
-
-/* As much as fits, and a NUL. */
-void slice_copy(char *to, size_t size, struct slice slice);
+#include "span.h"
 
 enum header {
     HEADER_CONTENT_LENGTH,
     HEADER_TRANSFER_ENCODING,
     /* of requests */
+    HEADER_USUAL,       /* means nothing, and is too common to be looked at any further */
     HEADER_IDENTIFYING, /* its whole value is part of the call's identity */
     HEADER_HOST,
     HEADER_AUTHORIZATION,
+    HEADER_COOKIE,
     HEADER_IDEMPOTENCY_KEY,
     HEADER_STAINLESS_COUNT,
     HEADER_AMZ_REQUEST,
@@ -40,7 +31,7 @@ struct known_header {
     uint8_t header;
 };
 
-enum { KNOWN_HEADERS = 25 };
+enum { KNOWN_HEADERS = 28 };
 
 extern const struct known_header known_headers[KNOWN_HEADERS];
 
@@ -55,30 +46,33 @@ static inline bool is_reply_header(const struct known_header *header)
 }
 
 /* The header of a "Name: value" line; NULL if it does not matter. */
-const struct known_header *header_of(struct slice line);
+const struct known_header *request_header_of(struct span line);
+const struct known_header *reply_header_of(struct span line);
 
-static inline struct slice header_value(const struct known_header *header, struct slice line)
+/* For the header with no name, which stands for many, this is the whole line. */
+static inline struct span header_value(const struct known_header *header, struct span line)
 {
-    size_t skipped = header->length + 1U;
-    return slice_trimmed((struct slice){line.bytes + skipped, line.length - skipped});
+    line.start += header->length ? header->length + 1 : 0;
+    return span_trim(line);
 }
 
 /* A call's identity is a sum of hashes, each in a role of its own. */
 enum role { ROLE_QUERY = 1, ROLE_BODY, ROLE_FIRST_HEADER };
 
-/* Adds a request's header to its facts. `value` may be just the start; `hash` is of all of it. The
- * headers' order does not matter. */
-void request_note_header(struct facts *facts, const struct known_header *header, struct slice value,
-                         uint64_t hash);
+/* Adds a request's header to its facts. If `is_long`, `value` is just the start; `hash` is of all
+ * of it. The headers' order does not matter. */
+void request_note_header(struct facts *facts, const struct known_header *header, struct span value,
+                         bool is_long, uint64_t hash);
 
 /* Worked out once, for any number of requests. */
 struct method_notes {
     uint64_t identity; /* its part of the call's */
+    unsigned key;      /* the caller's own number for the method, to know it again by; 0: none */
     bool write;
     char name[METHOD_SIZE]; /* for the log */
 };
 
-struct method_notes method_notes_of(const char *method);
+struct method_notes method_notes_of(const char *method, unsigned key);
 void request_note_method(struct attempt *attempt, const struct method_notes *method);
 
 /* A reply's headers, in any order. Starts as zeros. */
@@ -91,7 +85,7 @@ struct reply_notes {
 };
 
 /* `value` has no space around it. */
-void reply_note_header(struct reply_notes *notes, enum header header, struct slice value);
+void reply_note_header(struct reply_notes *notes, enum header header, struct span value);
 
 /* Whether reply_finish() needs the time. */
 static inline bool reply_has_date(const struct reply_notes *notes)
@@ -102,19 +96,19 @@ static inline bool reply_has_date(const struct reply_notes *notes)
 const struct reply *reply_finish(struct reply_notes *notes, uint64_t wall_ns);
 
 /* Any of HTTP's three forms, as seconds since 1970; 0 if it is none of them. */
-int64_t http_date_seconds(struct slice text);
+int64_t http_date_seconds(struct span text);
 
 /* "[user@]host[:port]". False if it is malformed. `port` is left alone if there is none. */
-bool authority_parse(struct slice authority, struct slice *host, uint16_t *port);
+bool authority_parse(struct span authority, struct span *host, uint16_t *port);
 
 struct url {
-    struct slice host;
+    struct span host;
     uint16_t port;
     bool is_http;
     size_t origin_length; /* where the path begins */
 };
 
 /* False if it names no host. Without a scheme it is http. */
-bool url_parse(struct slice text, struct url *url);
+bool url_parse(struct span text, struct url *url);
 
 #endif

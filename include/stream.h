@@ -11,7 +11,7 @@
 
 #include <llhttp.h>
 
-enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, LINE_KEPT = 304, UNFINISHED_MAX = 128 };
+enum { HEAD_MAX = 64 * 1024, PIPELINE_MAX = 16, LINE_KEPT = 1024, UNFINISHED_MAX = 128 };
 
 struct stream;
 
@@ -19,7 +19,7 @@ enum admission {
     ADMIT_GOES,
     ADMIT_REFUSED,
     ADMIT_UNWATCHED,
-    ADMIT_REOPENED, /* the stream follows another connection by now */
+    ADMIT_GONE, /* the connection was closed meanwhile, and the stream is no longer the caller's */
 };
 
 enum ending {
@@ -29,13 +29,19 @@ enum ending {
     ENDING_RESET,
 };
 
+static inline bool is_by_peer(enum ending ending)
+{
+    return ending == ENDING_CLOSED || ending == ENDING_RESET;
+}
+
+typedef void ending_relay(struct stream *stream, enum ending ending);
+
 /* Whoever holds the connection. */
 struct stream_owner {
     /* Unless the attempt is `observe_only`, this may wait while others use the stream. */
     enum admission (*admit)(struct stream *stream, struct attempt *attempt);
     void (*settle)(struct attempt *attempt, const struct result *result);
     void (*take_back)(struct attempt *attempt, const struct result *result);
-    void (*relay_ending)(struct stream *stream, enum ending ending); /* if it carries TLS */
 
     /* UNFINISHED_MAX words, shared by its streams: heads whose last request was cut short. */
     _Atomic uint64_t *unfinished;
@@ -47,8 +53,7 @@ struct message {
     enum { MESSAGE_NONE, MESSAGE_HEAD, MESSAGE_BAD_HEAD, MESSAGE_BODY, MESSAGE_DONE } part;
     bool in_headers; /* its start line is over */
     uint32_t head_bytes;
-    uint32_t line_length;
-    char line[LINE_KEPT];
+    uint32_t line_length; /* of what has been gathered in its stream's `lines` */
 };
 
 /* A request that awaits its reply. */
@@ -69,7 +74,9 @@ struct stream {
         FOLLOWING_HTTP,
         FOLLOWING_TLS, /* only to learn how it ends */
     } following;
+    ending_relay *relay; /* if it is following TLS */
     bool tls;
+    bool leaving;     /* the program may no longer care for a reply */
     bool has_carried; /* a whole request */
     uint64_t route;
     const struct place *peer; /* the destination of a request with no Host; may be NULL */
@@ -88,16 +95,19 @@ struct stream {
 
     /* Most requests are like the one before, even on another connection. */
     uint64_t aimed_host; /* a hash of the Host that exchanges[0] is aimed at; 0: none */
-    int method_number;   /* llhttp's for `method`; -1: none */
     struct method_notes method;
 
     struct message reply;
     struct reply_notes notes;
-    enum { SHAPE_IN_LINE, SHAPE_IN_NAME, SHAPE_NO_HEAD } shape; /* of a reply's unfinished head */
+    enum { SHAPE_IN_LINE, SHAPE_IN_NAME, SHAPE_BODY_TOO_SOON } shape; /* of an unfinished head */
     llhttp_t after_usual_status;
 
     unsigned first, count;
     struct exchange exchanges[PIPELINE_MAX];
+
+    /* The start of the reply's and of the request's header, if it is long or comes in pieces. Last,
+     * since most streams never touch them. */
+    char lines[2][LINE_KEPT];
 };
 
 /* Once, before any number of connections. */
@@ -109,7 +119,7 @@ void stream_open(struct stream *stream, uint64_t route, const struct place *peer
 
 /* Bytes that are about to be written at `position`. Those that were offered before are skipped. The
  * caller writes nothing from stream->cut on, and then calls stream_wrote(). False after
- * ADMIT_REOPENED. */
+ * ADMIT_GONE. */
 bool stream_offer(struct stream *stream, uint64_t position, const char *bytes, size_t length);
 
 static inline void stream_wrote(struct stream *stream, size_t length)
@@ -127,8 +137,12 @@ static inline void stream_stop(struct stream *stream)
     stream_end(stream, ENDING_UNSEEN);
 }
 
-/* For a stream that has stopped at a TLS handshake: its owner is to be told how it ends. */
-void stream_carry_tls(struct stream *stream);
+/* The program will write no more. If it has waited long for a reply, it has given up. If not, it
+ * has either cancelled or will still read one, so from now on only a reply says anything. */
+void stream_say_goodbye(struct stream *stream);
+
+/* For a stream that has stopped at a TLS handshake: `relay` is to be told how it ends. */
+void stream_carry_tls(struct stream *stream, ending_relay *relay);
 
 /* The TLS stream inside this one has refused a request, so nothing more may be written. */
 void stream_cut_with(struct stream *stream, const struct stream *inside);

@@ -7,6 +7,8 @@
 /* glibc has already asked the processor, which is slow in a virtual machine. */
 #if defined __x86_64__ && __has_include(<sys/platform/x86.h>)
 #include <sys/platform/x86.h>
+#endif
+#ifdef CPU_FEATURE_ACTIVE
 #define HAS_AVX2 CPU_FEATURE_ACTIVE(AVX2)
 #else
 #define HAS_AVX2 false

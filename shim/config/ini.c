@@ -175,10 +175,12 @@ static void take_host(struct reading *reading, struct span value)
 
 static void complain_of_unknown(struct reading *reading, struct span name)
 {
-    size_t length = span_length(name);
-    const char *nearest = config_key_name(config_nearest_key(name.start, length));
+    struct span key = name;
+    span_skip(&key, VARIABLE_PREFIX);
+    size_t length = span_length(key);
+    const char *nearest = config_key_name(config_nearest_key(key.start, length));
     if (reading->section &&
-        config_distance(name.start, length, "host") < config_distance(name.start, length, nearest))
+        config_distance(key.start, length, "host") < config_distance(key.start, length, nearest))
         nearest = "host";
     struct text *text = problem(reading);
     text_add(text, "unknown key ");

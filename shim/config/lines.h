@@ -1,5 +1,5 @@
-/* The lines of a settings file, or of text in memory. It never blocks: what is not a file, such as
- * a pipe or a terminal, is refused unread. */
+/* The lines of a settings file, or of text in memory. It never blocks: a pipe or a terminal is
+ * refused unread. */
 #ifndef RETRYCAP_CONFIG_LINES_H
 #define RETRYCAP_CONFIG_LINES_H
 

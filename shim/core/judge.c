@@ -137,7 +137,7 @@ static void conclude(const struct hearing *hearing, enum reason reason)
     struct attempt *attempt = hearing->attempt;
     struct verdict *verdict = &attempt->verdict;
     struct destination *destination = hearing->destination;
-    verdict->reason = reason ? reason : rules_charge(hearing);
+    verdict->reason = reason;
     verdict->tokens_milli = (uint32_t)bucket_level(&hearing->core->budget->bucket, hearing->now_ns);
     verdict->waited_ns = excess(hearing->now_ns, attempt->began_ns);
     attempt->began_ns = hearing->now_ns;
@@ -173,7 +173,7 @@ static uint64_t hear(struct hearing *hearing)
         attempt->stage = hearing->early_ns ? STAGE_HELD : STAGE_BACKING_OFF;
         return attempt->release_ns;
     }
-    conclude(hearing, reason);
+    conclude(hearing, reason ? reason : rules_charge(hearing));
     layers_note_verdict(hearing, attempt->verdict.reason);
     return 0;
 }
@@ -192,7 +192,16 @@ static uint64_t resume(struct hearing *hearing)
     /* A process can be stopped for any length of time while it waits. */
     bool late = hearing->now_ns >= hearing->core->deadline_ns;
     attempt->verdict.retry_in_ns = late ? NEVER : left_ns;
-    conclude(hearing, late ? REASON_DEADLINE : held && left_ns ? REASON_RETRY_AFTER : REASON_NONE);
+    enum reason reason = late              ? REASON_DEADLINE
+                         : held && left_ns ? REASON_RETRY_AFTER
+                                           : rules_charge(hearing);
+    /* A success has ended the failure meanwhile: had it come now, it would be a first attempt. */
+    if (reason == REASON_BUDGET && !hearing->call && !attempt->facts.declared_retries) {
+        hearing->rank = 0;
+        attempt->verdict = (struct verdict){.decision = DECISION_SENT};
+        reason = rules_charge(hearing);
+    }
+    conclude(hearing, reason);
     return 0;
 }
 

@@ -56,6 +56,16 @@ void library_forget_callers(void);
 /* Around a dlclose(): keeps every library that has been found loaded. */
 void library_pin_all(void);
 
+extern struct family libcurls;
+
+/* The first libcurl that was found, if the call comes from inside it. Nearly every process has just
+ * the one, and it calls its own public functions several times in each transfer. */
+static inline const struct library *calling_libcurl(const void *caller)
+{
+    const struct library *curl = atomic_load_explicit(&libcurls.libraries, memory_order_acquire);
+    return curl && library_holds(curl, caller) ? curl : NULL;
+}
+
 /* A family lists its functions once, as X(name) X(name)..., and gets these from the list. */
 #define LIBRARY_FUNCTION_ID(name) REAL_##name,
 #define LIBRARY_FUNCTION_NAME(name) #name "\0"

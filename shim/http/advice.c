@@ -11,27 +11,27 @@
 enum { SAME_CLOCK_SECONDS = 2 };
 
 /* A decimal number of `unit_ns`, with or without a fraction. */
-APART static bool parse_span(struct slice text, uint64_t unit_ns, uint64_t *span_ns)
+APART static bool parse_duration(struct span text, uint64_t unit_ns, uint64_t *duration_ns)
 {
     uint64_t total_ns = 0;
     size_t i = 0;
-    for (; i < text.length && is_digit(text.bytes[i]); i++)
-        total_ns = min_u64(total_ns * 10 + (uint64_t)(text.bytes[i] - '0') * unit_ns, LONGEST_NS);
-    if (i && i < text.length && text.bytes[i] == '.')
-        for (i++; i < text.length && is_digit(text.bytes[i]); i++)
-            total_ns += (uint64_t)(text.bytes[i] - '0') * (unit_ns /= 10);
-    if (!i || i < text.length)
+    for (; i < span_length(text) && is_digit(text.start[i]); i++)
+        total_ns = min_u64(total_ns * 10 + (uint64_t)(text.start[i] - '0') * unit_ns, LONGEST_NS);
+    if (i && i < span_length(text) && text.start[i] == '.')
+        for (i++; i < span_length(text) && is_digit(text.start[i]); i++)
+            total_ns += (uint64_t)(text.start[i] - '0') * (unit_ns /= 10);
+    if (!i || i < span_length(text))
         return false;
-    *span_ns = total_ns;
+    *duration_ns = total_ns;
     return true;
 }
 
-static unsigned month_at(struct slice text, size_t at)
+static unsigned month_at(struct span text, size_t at)
 {
     static const char months[12][4] = {"jan", "feb", "mar", "apr", "may", "jun",
                                        "jul", "aug", "sep", "oct", "nov", "dec"};
-    for (unsigned month = 0; month < COUNT_OF(months) && at + 3 <= text.length; month++)
-        if (slice_is((struct slice){text.bytes + at, 3}, months[month]))
+    for (unsigned month = 0; month < COUNT_OF(months) && at + 3 <= span_length(text); month++)
+        if (span_is(span_at(text.start + at, 3), months[month]))
             return month + 1;
     return 0;
 }
@@ -39,24 +39,24 @@ static unsigned month_at(struct slice text, size_t at)
 /* Each form has a month's name and five numbers:
  *     Sun, 06 Nov 1994 08:49:37 GMT    Sunday, 06-Nov-94 08:49:37 GMT    Sun Nov  6 08:49:37 1994
  */
-APART int64_t http_date_seconds(struct slice text)
+APART int64_t http_date_seconds(struct span text)
 {
     unsigned numbers[5];
     size_t count = 0;
     unsigned month = 0;
     bool year_last = false;
-    for (size_t at = 0; at < text.length; at++) {
+    for (size_t at = 0; at < span_length(text); at++) {
         if (!month && (month = month_at(text, at)))
             year_last = !count;
-        if (!is_digit(text.bytes[at]))
+        if (!is_digit(text.start[at]))
             continue;
-        if (!count || !is_digit(text.bytes[at - 1])) {
+        if (!count || !is_digit(text.start[at - 1])) {
             if (count == COUNT_OF(numbers))
                 return 0;
             numbers[count++] = 0;
         }
         numbers[count - 1] =
-            (unsigned)min_u64(numbers[count - 1] * 10 + (unsigned)(text.bytes[at] - '0'), 99999);
+            (unsigned)min_u64(numbers[count - 1] * 10 + (unsigned)(text.start[at] - '0'), 99999);
     }
     if (!month || count < COUNT_OF(numbers))
         return 0;
@@ -71,22 +71,23 @@ APART int64_t http_date_seconds(struct slice text)
            time[2];
 }
 
-void reply_note_header(struct reply_notes *notes, enum header header, struct slice value)
+void reply_note_header(struct reply_notes *notes, enum header header, struct span value)
 {
     struct reply *reply = &notes->reply;
-    if (header == HEADER_RETRY_AFTER_MS && parse_span(value, MS_NS, &reply->retry_after_ns)) {
+    if (header == HEADER_RETRY_AFTER_MS && parse_duration(value, MS_NS, &reply->retry_after_ns)) {
         notes->exact = reply->has_retry_after = true;
     } else if (header == HEADER_RETRY_AFTER && !notes->exact) {
         notes->retry_at_s = http_date_seconds(value);
         reply->has_retry_after =
-            notes->retry_at_s || parse_span(value, SECOND_NS, &reply->retry_after_ns);
+            notes->retry_at_s || parse_duration(value, SECOND_NS, &reply->retry_after_ns);
     } else if (header == HEADER_DATE) {
-        notes->date_length = value.length <= sizeof notes->date ? (uint8_t)value.length : 0;
-        memcpy(notes->date, value.bytes, notes->date_length);
+        notes->date_length =
+            span_length(value) <= sizeof notes->date ? (uint8_t)span_length(value) : 0;
+        memcpy(notes->date, value.start, notes->date_length);
     } else if (header == HEADER_SHOULD_RETRY) {
-        reply->advice = slice_is(value, "true")    ? ADVICE_RETRY
-                        : slice_is(value, "false") ? ADVICE_DO_NOT_RETRY
-                                                   : ADVICE_NONE;
+        reply->advice = span_is(value, "true")    ? ADVICE_RETRY
+                        : span_is(value, "false") ? ADVICE_DO_NOT_RETRY
+                                                  : ADVICE_NONE;
     }
 }
 
@@ -95,7 +96,7 @@ const struct reply *reply_finish(struct reply_notes *notes, uint64_t wall_ns)
 {
     if (!reply_has_date(notes))
         return &notes->reply;
-    int64_t date_s = http_date_seconds((struct slice){notes->date, notes->date_length});
+    int64_t date_s = http_date_seconds(span_at(notes->date, notes->date_length));
     int64_t skew_s = date_s ? date_s - (int64_t)(wall_ns / SECOND_NS) : 0;
     bool agree = skew_s >= -SAME_CLOCK_SECONDS && skew_s <= SAME_CLOCK_SECONDS;
     uint64_t now_s = agree ? wall_ns / SECOND_NS : (uint64_t)date_s;

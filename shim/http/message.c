@@ -40,52 +40,49 @@ static void give_up(struct message *message)
 }
 
 /* Returns how many of the bytes belong to the message. */
-APART FLAT static size_t show(struct message *message, struct slice bytes)
+APART FLAT static size_t show(struct message *message, struct span bytes)
 {
-    llhttp_errno_t error = llhttp_execute(&message->parser, bytes.bytes, bytes.length);
+    llhttp_errno_t error = llhttp_execute(&message->parser, bytes.start, span_length(bytes));
     if (error == HPE_PAUSED)
-        return (size_t)(llhttp_get_error_pos(&message->parser) - bytes.bytes);
+        return (size_t)(llhttp_get_error_pos(&message->parser) - bytes.start);
     if (UNLIKELY(error != HPE_OK))
         give_up(message);
-    return bytes.length;
+    return span_length(bytes);
 }
 
 /* The start of a line that is long or comes in pieces. */
-APART static struct slice gather(struct message *message, struct slice piece)
+APART static struct span gather(struct message *message, struct span piece)
 {
     struct stream *stream = message->parser.data;
-    size_t kept = min_u64(piece.length, LINE_KEPT - message->line_length);
-    memcpy(message->line + message->line_length, piece.bytes, kept);
+    char *line = stream->lines[message == &stream->request];
+    size_t kept = min_u64(span_length(piece), LINE_KEPT - message->line_length);
+    memcpy(line + message->line_length, piece.start, kept);
     if (message == &stream->request && !message->line_length)
         hasher_start(&stream->hasher);
     if (message == &stream->request)
-        hasher_add(&stream->hasher, piece.bytes + kept, piece.length - kept);
+        hasher_add(&stream->hasher, piece.start + kept, span_length(piece) - kept);
     message->line_length += (uint32_t)kept;
-    return (struct slice){message->line, message->line_length};
+    return span_at(line, message->line_length);
 }
 
 /* Nearly every message is framed by one Content-Length that is just a number. Anything else is for
  * llhttp to accept or reject. */
-static bool take_plain_length(llhttp_t *parser, struct slice value)
+static bool take_plain_length(llhttp_t *parser, struct span value)
 {
-    enum { MOST_DIGITS = 18 };
-    if (parser->flags || !value.length || value.length > MOST_DIGITS)
+    enum { LAST_TESTED_LLHTTP = 9 };
+    uint64_t length;
+    if (LLHTTP_VERSION_MAJOR > LAST_TESTED_LLHTTP || parser->flags ||
+        !span_take_number(&value, &length) || !span_is_empty(value))
         return false;
-    uint64_t length = 0;
-    for (size_t i = 0; i < value.length; i++) {
-        if (!is_digit(value.bytes[i]))
-            return false;
-        length = length * 10 + (uint64_t)(value.bytes[i] - '0');
-    }
     parser->content_length = length;
     parser->flags = F_CONTENT_LENGTH;
     return true;
 }
 
-static void read_line(struct message *message, const struct dialect *dialect, struct slice line)
+static void read_line(struct message *message, const struct dialect *dialect, struct span line)
 {
-    if ((unsigned char)line.bytes[0] <= ' ') {
-        bool folded = line.bytes[0] == ' ' || line.bytes[0] == '\t';
+    if ((unsigned char)line.start[0] <= ' ') {
+        bool folded = line.start[0] == ' ' || line.start[0] == '\t';
         if (!folded)
             show(message, line);
         /* The rest of a request's header might be all that tells two calls apart. */
@@ -93,8 +90,9 @@ static void read_line(struct message *message, const struct dialect *dialect, st
             give_up(message);
         return;
     }
-    const struct known_header *header = header_of(line);
-    bool is_long = line.length == LINE_KEPT;
+    const struct known_header *header =
+        dialect->type == HTTP_REQUEST ? request_header_of(line) : reply_header_of(line);
+    bool is_long = span_length(line) == LINE_KEPT;
     if (!header)
         return;
     if (!is_framing_header(header))
@@ -110,7 +108,7 @@ static void read_line(struct message *message, const struct dialect *dialect, st
 static const char *take_start_line(struct message *message, const char *at, const char *limit)
 {
     const char *end = memchr(at, '\n', (size_t)(limit - at));
-    at += show(message, (struct slice){at, (size_t)((end ? end + 1 : limit) - at)});
+    at += show(message, (struct span){at, (end ? end + 1 : limit)});
     message->in_headers = end && message->parser.http_major;
     return at;
 }
@@ -120,11 +118,11 @@ static const char *take_header(struct message *message, const struct dialect *di
 {
     const char *end = memchr(at, '\n', (size_t)(limit - at));
     if (UNLIKELY(!end)) {
-        gather(message, (struct slice){at, (size_t)(limit - at)});
+        gather(message, (struct span){at, limit});
         return limit;
     }
-    struct slice line = {at, (size_t)(end + 1 - at)};
-    if (UNLIKELY(message->line_length || line.length >= LINE_KEPT)) {
+    struct span line = (struct span){at, end + 1};
+    if (UNLIKELY(message->line_length || span_length(line) >= LINE_KEPT)) {
         line = gather(message, line);
         message->line_length = 0;
     }
@@ -132,18 +130,18 @@ static const char *take_header(struct message *message, const struct dialect *di
     return end + 1;
 }
 
-size_t message_parse(struct message *message, const struct dialect *dialect, struct slice bytes)
+size_t message_parse(struct message *message, const struct dialect *dialect, struct span bytes)
 {
     if (message->part != MESSAGE_HEAD)
         return show(message, bytes);
-    const char *at = bytes.bytes;
-    const char *limit = at + min_u64(bytes.length, HEAD_MAX - message->head_bytes);
+    const char *at = bytes.start;
+    const char *limit = at + min_u64(span_length(bytes), HEAD_MAX - message->head_bytes);
     while (!message->in_headers && at < limit && message->part == MESSAGE_HEAD)
         at = take_start_line(message, at, limit);
     while (at < limit && message->part == MESSAGE_HEAD)
         at = take_header(message, dialect, at, limit);
-    message->head_bytes += (uint32_t)(at - bytes.bytes);
+    message->head_bytes += (uint32_t)(at - bytes.start);
     if (UNLIKELY(message->part == MESSAGE_HEAD && message->head_bytes >= HEAD_MAX))
         give_up(message);
-    return (size_t)(at - bytes.bytes);
+    return (size_t)(at - bytes.start);
 }

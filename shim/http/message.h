@@ -12,7 +12,7 @@ struct dialect {
     llhttp_settings_t callbacks; /* none of them for headers */
 
     /* `value` is only the start of a long one. In a request the stream's hasher has the rest. */
-    void (*on_header)(struct stream *stream, const struct known_header *header, struct slice value,
+    void (*on_header)(struct stream *stream, const struct known_header *header, struct span value,
                       bool is_long);
 };
 
@@ -24,7 +24,7 @@ void message_start_after(struct message *message, const llhttp_t *parser, uint32
 
 /* Parses up to the end of the head or of the message, and returns how many bytes that took. On bad
  * framing or an oversize head it stops the stream. */
-size_t message_parse(struct message *message, const struct dialect *dialect, struct slice bytes);
+size_t message_parse(struct message *message, const struct dialect *dialect, struct span bytes);
 
 /* An llhttp callback. */
 int message_on_complete(llhttp_t *parser);
@@ -38,8 +38,16 @@ bool request_judge_early(struct stream *stream);
 /* replies.c */
 void reply_prepare(struct stream *stream);
 
-/* Some programs read no further than a reply's status. */
-void reply_settle_by_status(struct stream *stream);
+/* Settles a reply whose head will not be finished, if its status is enough to go by. Returns how
+ * the stream has ended for the rest. */
+enum ending reply_end(struct stream *stream, enum ending ending);
+
+/* A reply is in progress that only the connection's end can end. */
+static inline bool reply_runs_to_close(const struct stream *stream)
+{
+    return stream->reply.part == MESSAGE_BODY &&
+           stream->reply.parser.finish == HTTP_FINISH_SAFE_WITH_CB;
+}
 
 static inline struct exchange *oldest_exchange(struct stream *stream)
 {

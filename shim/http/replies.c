@@ -8,7 +8,7 @@
 enum { STATUS_SWITCHING = 101, STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304 };
 enum { FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
 
-static void on_header(struct stream *stream, const struct known_header *header, struct slice value,
+static void on_header(struct stream *stream, const struct known_header *header, struct span value,
                       bool is_long)
 {
     if (!is_long)
@@ -70,16 +70,16 @@ enum { USUAL_LENGTH = sizeof USUAL_STATUS - 1 };
 COLD void reply_prepare(struct stream *stream)
 {
     message_start(&stream->reply, stream, &replies);
-    message_parse(&stream->reply, &replies, (struct slice){USUAL_STATUS, USUAL_LENGTH});
+    message_parse(&stream->reply, &replies, span_at(USUAL_STATUS, USUAL_LENGTH));
     stream->after_usual_status = stream->reply.parser;
 }
 
 /* Returns how many of the bytes that took. */
-static size_t begin_reply(struct stream *stream, struct slice bytes)
+static size_t begin_reply(struct stream *stream, struct span bytes)
 {
     stream->notes = (struct reply_notes){0};
     stream->shape = SHAPE_IN_LINE;
-    if (bytes.length < USUAL_LENGTH || memcmp(bytes.bytes, USUAL_STATUS, USUAL_LENGTH)) {
+    if (span_length(bytes) < USUAL_LENGTH || memcmp(bytes.start, USUAL_STATUS, USUAL_LENGTH)) {
         message_start(&stream->reply, stream, &replies);
         return 0;
     }
@@ -109,16 +109,16 @@ static void end_reply(struct stream *stream)
 
 /* A crude server may put its body straight after the status line, and close. That is no lost reply.
  * Only a head that never ends can be mistaken for one, so only unfinished heads are looked at. */
-APART static void note_shape(struct stream *stream, struct slice bytes)
+APART static void note_shape(struct stream *stream, struct span bytes)
 {
-    for (size_t i = 0; i < bytes.length && stream->shape != SHAPE_NO_HEAD; i++) {
-        char byte = lower_case(bytes.bytes[i]);
+    for (size_t i = 0; i < span_length(bytes) && stream->shape != SHAPE_BODY_TOO_SOON; i++) {
+        char byte = bytes.start[i];
         if (stream->shape == SHAPE_IN_LINE)
             stream->shape = byte == '\n' ? SHAPE_IN_NAME : SHAPE_IN_LINE;
         else if (byte == ':')
             stream->shape = SHAPE_IN_LINE;
-        else if ((byte < 'a' || byte > 'z') && !is_digit(byte) && byte != '-' && byte != '\r')
-            stream->shape = SHAPE_NO_HEAD;
+        else if (!is_letter(byte) && !is_digit(byte) && !is_one_of(byte, "-_.\r"))
+            stream->shape = SHAPE_BODY_TOO_SOON;
     }
 }
 
@@ -126,7 +126,7 @@ APART FLAT void stream_received(struct stream *stream, const char *bytes, size_t
 {
     struct message *reply = &stream->reply;
     for (size_t done = 0; done < length && stream->following == FOLLOWING_HTTP;) {
-        struct slice rest = {bytes + done, length - done};
+        struct span rest = span_at(bytes + done, length - done);
         if (reply->part == MESSAGE_NONE) {
             if (!stream->count && stream->request.part != MESSAGE_BODY) {
                 stream_stop(stream); /* the peer speaks unasked */
@@ -134,7 +134,7 @@ APART FLAT void stream_received(struct stream *stream, const char *bytes, size_t
             }
             done += begin_reply(stream, rest);
         }
-        done += message_parse(reply, &replies, (struct slice){bytes + done, length - done});
+        done += message_parse(reply, &replies, span_at(bytes + done, length - done));
         if (UNLIKELY(reply->part == MESSAGE_HEAD))
             note_shape(stream, rest);
         if (reply->part == MESSAGE_DONE && !stream_is_stopped(stream))
@@ -142,10 +142,15 @@ APART FLAT void stream_received(struct stream *stream, const char *bytes, size_t
     }
 }
 
-void reply_settle_by_status(struct stream *stream)
+/* Some programs read no further than the status. */
+enum ending reply_end(struct stream *stream, enum ending ending)
 {
     const struct message *reply = &stream->reply;
-    if (stream->count && reply->part == MESSAGE_HEAD &&
-        reply->parser.status_code >= FIRST_FINAL_STATUS)
+    if (reply->part != MESSAGE_HEAD)
+        return ending;
+    if (stream->shape == SHAPE_BODY_TOO_SOON)
+        ending = ENDING_UNSEEN;
+    if (!is_by_peer(ending) && stream->count && reply->parser.status_code >= FIRST_FINAL_STATUS)
         settle_oldest(stream);
+    return ending;
 }

@@ -24,13 +24,14 @@ FLAT static int on_url(llhttp_t *parser, const char *bytes, size_t length)
     return PARSE_ON;
 }
 
-APART static bool aim(struct stream *stream, enum kind kind, struct slice authority)
+APART static bool aim(struct stream *stream, enum kind kind, struct span authority)
 {
-    struct slice host;
+    struct span host;
     uint16_t port = stream->tls ? HTTPS_PORT : HTTP_PORT;
     stream->has_host = authority_parse(authority, &host, &port);
     if (stream->has_host)
-        core_aim(stream->core, &stream->sending->attempt, kind, host.bytes, host.length, port);
+        core_aim(stream->core, &stream->sending->attempt, kind, host.start, span_length(host),
+                 port);
     return stream->has_host;
 }
 
@@ -38,7 +39,7 @@ APART static bool aim(struct stream *stream, enum kind kind, struct slice author
 APART static void keep_only_path(char *target, size_t length)
 {
     struct url url;
-    bool whole = length < URL_PATH_SIZE - 1 && url_parse((struct slice){target, length}, &url);
+    bool whole = length < URL_PATH_SIZE - 1 && url_parse(span_at(target, length), &url);
     size_t from = whole ? url.origin_length : length;
     for (size_t i = from; i <= length; i++)
         target[i - from] = target[i];
@@ -57,15 +58,15 @@ FLAT static int on_url_complete(llhttp_t *parser)
     /* A tunnel is a connection: its successes must not pay for retries of the requests inside. */
     if (parser->method == HTTP_CONNECT) {
         stream->aimed_host = 0;
-        return aim(stream, KIND_CONNECT, (struct slice){target, stream->path_length}) ? PARSE_ON
-                                                                                      : PARSE_STOP;
+        return aim(stream, KIND_CONNECT, span_at(target, stream->path_length)) ? PARSE_ON
+                                                                               : PARSE_STOP;
     }
     if (target[0] != '/')
         keep_only_path(target, stream->path_length);
     return PARSE_ON;
 }
 
-static void note_host(struct stream *stream, struct slice value, uint64_t hash)
+static void note_host(struct stream *stream, struct span value, uint64_t hash)
 {
     bool first_slot = stream->sending == stream->exchanges;
     if (first_slot && hash == stream->aimed_host)
@@ -74,15 +75,15 @@ static void note_host(struct stream *stream, struct slice value, uint64_t hash)
         stream->aimed_host = hash;
 }
 
-static void on_header(struct stream *stream, const struct known_header *header, struct slice value,
+static void on_header(struct stream *stream, const struct known_header *header, struct span value,
                       bool is_long)
 {
-    uint64_t hash = hash_bytes(value.bytes, value.length);
+    uint64_t hash = hash_span(value);
     if (UNLIKELY(is_long))
         hash = hash_pair(hash, hasher_take(&stream->hasher));
     if (header->header == HEADER_HOST && !stream->has_host)
         note_host(stream, value, hash);
-    request_note_header(&stream->sending->attempt.facts, header, value, hash);
+    request_note_header(&stream->sending->attempt.facts, header, value, is_long, hash);
 }
 
 static enum admission judge(struct stream *stream)
@@ -119,9 +120,8 @@ static bool is_judged_by_head(const struct stream *stream)
 
 static void note_method(struct stream *stream, uint8_t method)
 {
-    if (UNLIKELY(stream->method_number != method))
-        stream->method = method_notes_of(llhttp_method_name(method));
-    stream->method_number = method;
+    if (UNLIKELY(stream->method.key != method + 1U))
+        stream->method = method_notes_of(llhttp_method_name(method), method + 1U);
     request_note_method(&stream->sending->attempt, &stream->method);
 }
 
@@ -177,7 +177,9 @@ static const struct dialect requests = {
 
 static void begin_request(struct stream *stream, char first_byte)
 {
-    if (!may_begin_request(first_byte) || stream->count == PIPELINE_MAX) {
+    /* A program that asks again in such a reply has found an end to it that was missed here. */
+    if (!may_begin_request(first_byte) || stream->count == PIPELINE_MAX ||
+        reply_runs_to_close(stream)) {
         stream_stop(stream);
         return;
     }
@@ -213,8 +215,8 @@ static bool is_between_requests(const struct stream *stream, char byte)
            (byte == '\r' || byte == '\n');
 }
 
-/* Up to the end of its head or its body, where it may be judged. False after ADMIT_REOPENED. */
-static bool parse_request(struct stream *stream, struct slice bytes)
+/* Up to the end of its head or its body, where it may be judged. False after ADMIT_GONE. */
+static bool parse_request(struct stream *stream, struct span bytes)
 {
     struct message *request = &stream->request;
     bool in_head = request->part == MESSAGE_HEAD;
@@ -222,14 +224,14 @@ static bool parse_request(struct stream *stream, struct slice bytes)
     if (stream_is_stopped(stream))
         return true;
     bool by_head = in_head && request->part != MESSAGE_HEAD && is_judged_by_head(stream);
-    if (UNLIKELY(by_head) && judge(stream) == ADMIT_REOPENED)
+    if (UNLIKELY(by_head) && judge(stream) == ADMIT_GONE)
         return false;
     if (request->part != MESSAGE_DONE) {
         hasher_absorb(&stream->hasher);
         return true;
     }
     end_request(stream);
-    return stream->judged || judge(stream) != ADMIT_REOPENED;
+    return stream->judged || judge(stream) != ADMIT_GONE;
 }
 
 static bool reads_requests(const struct stream *stream)
@@ -252,7 +254,7 @@ APART FLAT bool stream_offer(struct stream *stream, uint64_t position, const cha
         if (stream->request.part == MESSAGE_NONE)
             begin_request(stream, bytes[done]);
         if (!stream_is_stopped(stream) &&
-            !parse_request(stream, (struct slice){bytes + done, length - done}))
+            !parse_request(stream, span_at(bytes + done, length - done)))
             return false;
     }
     return true;

@@ -10,14 +10,14 @@ void stream_prepare(struct stream *stream, const struct stream_owner *owner, str
     stream->core = core;
     stream->tls = tls;
     stream->aimed_host = 0;
-    stream->method_number = -1;
+    stream->method.key = 0;
     reply_prepare(stream);
 }
 
 void stream_open(struct stream *stream, uint64_t route, const struct place *peer)
 {
     stream->following = FOLLOWING_HTTP;
-    stream->has_carried = false;
+    stream->has_carried = stream->leaving = false;
     stream->route = route;
     stream->peer = peer;
     stream->written = stream->parsed = 0;
@@ -26,9 +26,10 @@ void stream_open(struct stream *stream, uint64_t route, const struct place *peer
     stream->first = stream->count = 0;
 }
 
-void stream_carry_tls(struct stream *stream)
+void stream_carry_tls(struct stream *stream, ending_relay *relay)
 {
     stream->following = FOLLOWING_TLS;
+    stream->relay = relay;
     stream->has_carried = false;
 }
 
@@ -55,19 +56,24 @@ APART void stream_end(struct stream *stream, enum ending ending)
     if (stream->following == FOLLOWING_HTTP)
         request_note_unfinished(stream);
     else if (stream->following == FOLLOWING_TLS)
-        stream->owner->relay_ending(stream, ending);
-    if (stream->reply.part == MESSAGE_HEAD && stream->shape == SHAPE_NO_HEAD)
-        ending = ENDING_UNSEEN;
-    if (ending < ENDING_CLOSED)
-        reply_settle_by_status(stream);
+        stream->relay(stream, ending);
+    ending = reply_end(stream, stream->leaving ? ENDING_UNSEEN : ending);
     stream->following = FOLLOWING_NOTHING;
     for (; stream->count; drop_oldest_exchange(stream)) {
         struct exchange *exchange = oldest_exchange(stream);
         struct result result = lost(stream, exchange, ending);
         if (exchange->progress == AWAITS_REPLY)
             stream->owner->settle(&exchange->attempt, &result);
-        else if (exchange->progress == SUCCEEDING && ending >= ENDING_CLOSED &&
+        else if (exchange->progress == SUCCEEDING && is_by_peer(ending) &&
                  stream_is_mid_reply(stream))
             stream->owner->take_back(&exchange->attempt, &result);
     }
+}
+
+void stream_say_goodbye(struct stream *stream)
+{
+    if (stream_awaits_reply(stream) &&
+        outcome_is_failure(lost(stream, oldest_exchange(stream), ENDING_ABANDONED).outcome))
+        stream_end(stream, ENDING_ABANDONED);
+    stream->leaving = true;
 }

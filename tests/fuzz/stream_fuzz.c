@@ -5,7 +5,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    struct slice conversation = {(const char *)bytes, length};
+    struct span conversation = span_at((const char *)bytes, length);
     struct transcript whole = rig_play(conversation, 0);
     struct transcript split = rig_play(conversation, hash_bytes(bytes, length) | 1);
     if (!transcripts_agree(&whole, &split)) {

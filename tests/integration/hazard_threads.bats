@@ -16,6 +16,24 @@ spares_the_next_connection() {
     over_both spares_the_next_connection
 }
 
+@test "nor does it turn the end of a pipe on that descriptor into an error" {
+    serve http '429;Retry-After: 1'
+    unharmed threads descriptor-becomes-pipe
+    assert_requests 1
+}
+
+@test "a descriptor is closed and connected again while its reader is stopped in the shim" {
+    serve http 200
+    unharmed preempted descriptor-is-reused-under-reader
+    assert_requests 2
+}
+
+@test "a refusal raises no SIGPIPE when it wakes a reader before it has ended" {
+    serve http 503
+    unharmed burst=0 preempted reader-wakes-before-refusal-ends
+    assert_requests 1
+}
+
 @test "the cap stays on when a thread begins to read while another's retry is held" {
     serve http '429;Retry-After: 1' 503
     unharmed threads reader-meets-held-writer

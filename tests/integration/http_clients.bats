@@ -92,6 +92,20 @@ loses_replies() {
     assert_requests 1
 }
 
+@test "so it is when asyncio goes on waiting for a stuck server's goodbye" {
+    serve https '200;delay=20'
+    run -0 --separate-stderr allowing 0 TIMEOUT_S=1.5 "${CLIENT[@]}" aiohttp "$URL" 2
+    assert_results "1x timeout, 1x error"
+    assert_requests 1
+}
+
+@test "a request that asyncio cancels quickly is no failure, whatever comes after its goodbye" {
+    serve https '200;delay=1'
+    run -0 --separate-stderr allowing 0 TIMEOUT_S=0.3 "${CLIENT[@]}" aiohttp "$URL" 8
+    assert_results "8x timeout"
+    assert_equal "$(logged '.outcome == "ambiguous"')" 0
+}
+
 counted_once() {
     serve "$1" 503
     run allowing 2 CURL_CA_BUNDLE="${SSL_CERT_FILE:-}" curl -s "$URL" "$URL" "$URL" "$URL" "$URL"

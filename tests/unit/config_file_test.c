@@ -64,6 +64,7 @@ static void mistakes_are_named_by_line(void **state)
     (void)state;
     static const char *const mistakes[][2] = {
         {"\r\n\r\nmax_atempts = 1", ":3: unknown key \"max_atempts\"; the nearest is max_attempts"},
+        {"RETRYCAP_WINDOW=3m", "the nearest is window"},
         {"retries = 1", "the nearest is retries_per_minute"},
         {"[destination a]\nhots = a", "the nearest is host"},
         {"\nstrict\n", ":2: \"strict\" is not KEY = VALUE"},

@@ -93,14 +93,14 @@ static inline size_t rig_piece(uint64_t *seed, size_t length)
 
 /* Each piece is a copy, so that a sanitizer sees a read beyond it or after it is gone. A write may
  * be short, and then the rest is offered again. */
-static inline void rig_turn(struct stream *stream, bool client, struct slice text, uint64_t *seed)
+static inline void rig_turn(struct stream *stream, bool client, struct span text, uint64_t *seed)
 {
-    for (size_t done = 0, size; done < text.length; done += size) {
-        size = rig_piece(seed, text.length - done);
+    for (size_t done = 0, size; done < span_length(text); done += size) {
+        size = rig_piece(seed, span_length(text) - done);
         char *piece = malloc(size);
         if (!piece)
             abort();
-        memcpy(piece, text.bytes + done, size);
+        memcpy(piece, text.start + done, size);
         if (client) {
             stream_offer(stream, stream->written, piece, size);
             size = rig_piece(seed, size);
@@ -113,10 +113,9 @@ static inline void rig_turn(struct stream *stream, bool client, struct slice tex
 }
 
 /* `seed` chooses how the bytes are split; 0 leaves each turn whole. */
-static inline struct transcript rig_play(struct slice conversation, uint64_t seed)
+static inline struct transcript rig_play(struct span conversation, uint64_t seed)
 {
-    static const struct stream_owner owner = {rig_admit, rig_settle, rig_take_back, NULL,
-                                              rig.unfinished};
+    static const struct stream_owner owner = {rig_admit, rig_settle, rig_take_back, rig.unfinished};
     static const struct place peer = {.host = "peer", .port = 8080};
     struct stream stream;
     memset(&stream, (int)seed, sizeof stream); /* nothing may depend on what was there */
@@ -124,10 +123,10 @@ static inline struct transcript rig_play(struct slice conversation, uint64_t see
     stream_prepare(&stream, &owner, &rig.core, false);
     stream_open(&stream, 0, &peer);
     bool client = true;
-    for (size_t at = 0; at < conversation.length; client = !client) {
-        struct slice text = {conversation.bytes + at, 0};
-        while (at < conversation.length && conversation.bytes[at++] != TURN[0])
-            text.length++;
+    for (size_t at = 0; at < span_length(conversation); client = !client) {
+        struct span text = span_at(conversation.start + at, 0);
+        while (at < span_length(conversation) && conversation.start[at++] != TURN[0])
+            text.end++;
         rig_turn(&stream, client, text, &seed);
     }
     stream_end(&stream, ENDING_CLOSED);

@@ -53,6 +53,10 @@ static const struct {
     {GET TURN "HTTP/1.1 200 OK\r\nDate: now\r\nCon", GOT "0 ambiguous; "},
     {GET TURN "HTTP/1.1 200 OK\r\nall is well\n", GOT GOOD},
     {GET TURN "HTTP/1.0 200 OK\r\nServer: crude\r\n{\"on\": 1}", GOT GOOD},
+    {GET TURN "HTTP/1.1 200 OK\r\nX_Y.z: now\r\n", GOT "0 ambiguous; "},
+    {GET TURN REPLY("200", "Content-Length : 2\r\n") "ok" TURN GET TURN OK, GOT GOOD},
+    {GET TURN REPLY("200", "Transfer-Encoding:\r\n chunked\r\n") "0\r\n\r\n" TURN GET TURN OK,
+     GOT GOOD},
     {GET TURN "HTTP/1.1 20", GOT "0 ambiguous; "},
     {GET TURN "-ERR what\r\n" TURN GET, GOT "0 unknown; "},
     {REQUEST("GET /a", "Connection: upgrade\r\nUpgrade: x\r\n") TURN REPLY("101", "") TURN GET,
@@ -66,7 +70,7 @@ static const struct {
 
 static struct transcript play(const char *conversation, uint64_t seed)
 {
-    return rig_play((struct slice){conversation, strlen(conversation)}, seed);
+    return rig_play(span_of(conversation), seed);
 }
 
 static void assert_any_split_agrees(const char *conversation, uint64_t splits)

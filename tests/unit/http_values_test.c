@@ -11,11 +11,6 @@
 #define NOON "Mon, 04 Jan 2027 12:00:00 GMT"
 #define NOON_NS (UINT64_C(1799064000) * SECOND_NS)
 
-static struct slice slice_of(const char *text)
-{
-    return (struct slice){text, strlen(text)};
-}
-
 TEST(a_url_names_its_destination_and_path)
 {
     static const char *const cases[][2] = {
@@ -37,37 +32,60 @@ TEST(a_url_names_its_destination_and_path)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct url url;
         char found[64] = "none";
-        if (url_parse(slice_of(cases[i][0]), &url))
-            snprintf(found, sizeof found, "%.*s %u %s", (int)url.host.length, url.host.bytes,
+        if (url_parse(span_of(cases[i][0]), &url))
+            snprintf(found, sizeof found, "%.*s %u %s", (int)span_length(url.host), url.host.start,
                      url.port, cases[i][0] + url.origin_length);
         assert_string_equal(found, cases[i][1] ? cases[i][1] : "none");
     }
 }
 
-static const struct known_header *header_named(struct slice name)
+static const struct known_header *header_named(struct span name)
 {
     char line[64];
-    snprintf(line, sizeof line, "%.*s:", (int)name.length, name.bytes);
-    return header_of(slice_of(line));
+    snprintf(line, sizeof line, "%.*s:", (int)span_length(name), name.start);
+    const struct known_header *of_reply = reply_header_of(span_of(line));
+    return of_reply ? of_reply : request_header_of(span_of(line));
 }
 
 TEST(header_names_match_whole_and_in_any_case)
 {
-    for (const struct known_header *known = known_headers; known < known_headers + KNOWN_HEADERS;
-         known++)
-        assert_ptr_equal(header_named(slice_of(known->name)), known);
-    assert_int_equal(header_of(slice_of("RETRY-After: 1"))->header, HEADER_RETRY_AFTER);
-    assert_int_equal(header_of(slice_of("Retry-After-Ms:1"))->header, HEADER_RETRY_AFTER_MS);
+    for (const struct known_header *known = known_headers + 1;
+         known < known_headers + KNOWN_HEADERS; known++)
+        assert_ptr_equal(header_named(span_of(known->name)),
+                         known->header == HEADER_USUAL ? NULL : known);
+    assert_int_equal(reply_header_of(span_of("RETRY-After: 1"))->header, HEADER_RETRY_AFTER);
+    assert_int_equal(reply_header_of(span_of("Retry-After-Ms:1"))->header, HEADER_RETRY_AFTER_MS);
     static const char *const others[] = {
-        "", ":", "retry-afte:", "hosts:", "hose:", "\xe8ost:", "host", "host;"};
+        "", ":", "retry-afte:", "hosts:", "hose:", "\xe8ost:", "host", "host;", "x-key"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        assert_null(header_of(slice_of(others[i])));
+        assert_true(!request_header_of(span_of(others[i])) && !reply_header_of(span_of(others[i])));
+}
+
+TEST(a_header_identifies_if_it_names_a_caller_and_no_attempt)
+{
+    static const char *const callers[] = {"X-Api-Key",
+                                          "apikey",
+                                          "X-Shopify-Access-Token",
+                                          "Ocp-Apim-Subscription-Key",
+                                          "DD-API-KEY",
+                                          "X-Scope-OrgID",
+                                          "X-Tenant-Id",
+                                          "OpenAI-Organization",
+                                          "private_token"};
+    static const char *const others[] = {
+        "Sec-WebSocket-Key", "X-Request-Id", "X-Auth-Timestamp", "X-Api-Key-Signature",
+        "Idempotency-Token", "X-Monkey",     "X-Stainless-Lang", "X-Amz-Date"};
+    for (size_t i = 0; i < COUNT_OF(callers); i++)
+        assert_ptr_equal(header_named(span_of(callers[i])), known_headers);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_null(header_named(span_of(others[i])));
+    assert_null(request_header_of(span_of("X-Note: a-token: b")));
 }
 
 static struct facts facts_of(const char *name, const char *value)
 {
     struct facts facts = {0};
-    request_note_header(&facts, header_named(slice_of(name)), slice_of(value),
+    request_note_header(&facts, header_named(span_of(name)), span_of(value), false,
                         hash_bytes(value, strlen(value)));
     return facts;
 }
@@ -115,6 +133,28 @@ TEST(a_signed_request_is_known_by_its_signer)
     }
 }
 
+TEST(users_stay_apart_when_the_signer_is_beyond_what_is_kept)
+{
+    static const char *const starts[] = {"OAuth oauth_consumer_key=\"app\", oauth_signature=\"ab",
+                                         "OAuth oauth_consumer_key=\"app\", oauth_token=\"us"};
+    const struct known_header *header = header_named(span_of("authorization"));
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        struct facts one = {0}, other = {0};
+        request_note_header(&one, header, span_of(starts[i]), true, 1);
+        request_note_header(&other, header, span_of(starts[i]), true, 2);
+        assert_int_not_equal(one.identity, other.identity);
+    }
+}
+
+TEST(cookies_identify_but_for_a_load_balancers)
+{
+    uint64_t alone = facts_of("cookie", "id=1").identity;
+    assert_int_equal(facts_of("cookie", "AWSALB=x; id=1; AWSALBCORS=x").identity, alone);
+    assert_int_equal(facts_of("cookie", "AWSALB=x").identity, 0);
+    assert_int_not_equal(facts_of("cookie", "AWSALB=x; id=2").identity, alone);
+    assert_int_not_equal(facts_of("cookie", "id=1; more=1").identity, alone);
+}
+
 TEST(an_idempotency_key_is_no_part_of_the_call_and_an_empty_one_is_none)
 {
     assert_int_equal(facts_of("idempotency-key", "a").identity, 0);
@@ -135,7 +175,7 @@ TEST(all_three_forms_of_date_agree_with_libc)
         snprintf(forms[2] + day, sizeof forms[2] - day, "%02d %02d:%02d:%02d GMT",
                  parts.tm_year % 100, parts.tm_hour, parts.tm_min, parts.tm_sec);
         for (size_t i = 0; i < COUNT_OF(forms); i++)
-            assert_int_equal(http_date_seconds(slice_of(forms[i])), when);
+            assert_int_equal(http_date_seconds(span_of(forms[i])), when);
     }
 }
 
@@ -144,8 +184,8 @@ static int64_t wait_ms(const char *const *headers)
 {
     struct reply_notes notes = {0};
     for (; *headers; headers += 2)
-        reply_note_header(&notes, header_named(slice_of(headers[0]))->header,
-                          slice_trimmed(slice_of(headers[1])));
+        reply_note_header(&notes, header_named(span_of(headers[0]))->header,
+                          span_trim(span_of(headers[1])));
     const struct reply *reply = reply_finish(&notes, NOON_NS + 500 * MS_NS);
     return reply->has_retry_after ? (int64_t)(reply->retry_after_ns / MS_NS) : -1;
 }
@@ -197,6 +237,9 @@ int main(void)
         cmocka_unit_test(header_names_match_whole_and_in_any_case),
         cmocka_unit_test(counters_give_the_retries_so_far),
         cmocka_unit_test(a_signed_request_is_known_by_its_signer),
+        cmocka_unit_test(users_stay_apart_when_the_signer_is_beyond_what_is_kept),
+        cmocka_unit_test(a_header_identifies_if_it_names_a_caller_and_no_attempt),
+        cmocka_unit_test(cookies_identify_but_for_a_load_balancers),
         cmocka_unit_test(an_idempotency_key_is_no_part_of_the_call_and_an_empty_one_is_none),
         cmocka_unit_test(all_three_forms_of_date_agree_with_libc),
         cmocka_unit_test(retry_after_is_seconds_or_milliseconds),

@@ -137,6 +137,23 @@ TEST(held_retries_leave_one_at_a_time_while_their_wait_lasts)
     assert_in_range(held[2].verdict.waited_ns, 9900 * MS_NS, 10 * SECOND_NS);
 }
 
+TEST(held_retries_need_no_token_once_their_call_has_succeeded)
+{
+    for (int recovers = 0; recovers <= 1; recovers++) {
+        sim_start("retries_per_minute = 1");
+        struct core *core = &sim.main.core;
+        struct attempt held[2];
+        sim_try(BLOCKING, THROTTLED(SECOND_NS));
+        for (size_t i = 0; i < COUNT_OF(held); i++)
+            assert_int_not_equal(sim_open(&held[i], BLOCKING), 0);
+        sim_pass(2 * SECOND_NS);
+        assert_int_equal(core_judge(core, &held[0], NEVER, sim.now_ns), 0);
+        core_settle(core, &held[0], recovers ? &SUCCESS : &FAILURE, sim.now_ns);
+        assert_int_equal(core_judge(core, &held[1], NEVER, sim.now_ns), 0);
+        assert_int_equal(held[1].verdict.decision, recovers ? DECISION_SENT : DECISION_REFUSED);
+    }
+}
+
 TEST(no_wait_ends_after_the_deadline_or_in_an_empty_bucket)
 {
     static const char *const cases[][2] = {{"deadline = 2s", "deadline"},
@@ -214,6 +231,7 @@ int main(void)
         cmocka_unit_test(the_servers_time_is_capped_at_the_window_and_can_be_ignored),
         cmocka_unit_test(the_servers_time_binds_the_next_run_of_a_job),
         cmocka_unit_test(held_retries_leave_one_at_a_time_while_their_wait_lasts),
+        cmocka_unit_test(held_retries_need_no_token_once_their_call_has_succeeded),
         cmocka_unit_test(no_wait_ends_after_the_deadline_or_in_an_empty_bucket),
         cmocka_unit_test(a_process_that_was_stopped_past_the_deadline_sends_nothing),
         cmocka_unit_test(backoff_is_full_jitter_under_a_doubling_ceiling),

@@ -4,9 +4,11 @@
 #include "program.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OPTION_URL };
 
@@ -38,10 +40,18 @@ static bool print_program(const struct program *program)
     if (program->elf.links_other_tls)
         puts("; Its TLS is not OpenSSL's, so over https only failed connects are capped.");
     else
-        puts("; It does not itself link libcurl or libssl. The shim sees https only if a library or"
-             "\n; module brings in one of them, as in Python, Perl, Ruby and PHP. Otherwise, as in"
-             "\n; node and Java, only failed connects are capped.");
+        puts("; It does not itself link libcurl or libssl. The shim sees https only if a library,"
+             "\n; module or helper program brings in one of them, as in Python, Perl, Ruby, PHP and"
+             "\n; git. Otherwise, as in node and Java, only failed connects are capped.");
     return true;
+}
+
+/* Without creating it. The settings may be meant for another user or machine, so it is no error. */
+static bool could_write(const char *path)
+{
+    char copy[FILE_PATH_SIZE];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(copy), W_OK) == 0);
 }
 
 static int check_main(const struct invocation *invocation)
@@ -69,6 +79,9 @@ static int check_main(const struct invocation *invocation)
     }
 
     listing_print(&listing, url ? &place : NULL);
+    if (listing.settings->log == LOG_FILE && !could_write(listing.settings->log_path))
+        command_error("warning: this user cannot write the log %s: %s", listing.settings->log_path,
+                      strerror(errno));
     return !name || print_program(&program) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

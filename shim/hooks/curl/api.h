@@ -28,16 +28,6 @@
 
 enum { CURL_REQUIRED(LIBRARY_FUNCTION_ID) CURL_OPTIONAL(LIBRARY_FUNCTION_ID) };
 
-extern struct family libcurls;
-
-/* The first libcurl that was found, if the call comes from inside it. Nearly every process has just
- * the one, and it calls its own public functions several times in each transfer. */
-static inline const struct library *calling_libcurl(const void *caller)
-{
-    const struct library *curl = atomic_load_explicit(&libcurls.libraries, memory_order_acquire);
-    return curl && library_holds(curl, caller) ? curl : NULL;
-}
-
 /* For a call that concerns nothing the shim knows: passes it to the caller's own libcurl. */
 #define PASS_ON(otherwise, name, ...) PASS_ON_FROM(CALLER, otherwise, name, __VA_ARGS__)
 #define PASS_ON_FROM(caller, otherwise, name, ...) \

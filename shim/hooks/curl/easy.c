@@ -57,7 +57,6 @@ static void copy_options(struct transfer *copy, const struct transfer *original)
     *shadow = original->shadow;
     copy->url = original->url;
     copy->method = original->method;
-    copy->noted_method = original->noted_method;
     copy->attempt = original->attempt;
     if (shadow->mime)
         shadow->copied_body = mime_body(shadow->mime);

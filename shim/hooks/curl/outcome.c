@@ -66,8 +66,8 @@ static void read_reply_headers(const struct transfer *transfer, struct reply_not
             REAL(transfer->curl, curl_easy_header)(transfer->easy, known->name, 0, CURLH_HEADER, -1,
                                                    &header) != CURLHE_OK)
             continue;
-        struct slice value = {header->value, __builtin_strlen(header->value)};
-        reply_note_header(notes, known->header, slice_trimmed(value));
+        struct span value = span_of(header->value);
+        reply_note_header(notes, known->header, span_trim(value));
     }
 }
 

@@ -15,45 +15,43 @@ void request_aim_port(struct transfer *transfer)
 }
 
 /* Returns the length of what comes before the path. */
-APART static size_t aim(struct transfer *transfer, struct slice text)
+APART static size_t aim(struct transfer *transfer, struct span text)
 {
     struct shadow *shadow = &transfer->shadow;
     struct url url;
     transfer->url.aimed = url_parse(text, &url);
     transfer->url.origin_length = 0;
     if (!transfer->url.aimed)
-        return text.length;
+        return span_length(text);
     transfer->url.is_http = url.is_http;
     transfer->url.port = url.port;
-    core_aim(&host.core, &transfer->attempt, KIND_REQUEST, url.host.bytes, url.host.length,
+    core_aim(&host.core, &transfer->attempt, KIND_REQUEST, url.host.start, span_length(url.host),
              shadow->port ? shadow->port : url.port);
-    if (url.origin_length < URL_KEPT - 1 && text.bytes[url.origin_length] == '/')
+    if (url.origin_length < URL_KEPT - 1 && text.start[url.origin_length] == '/')
         transfer->url.origin_length = (uint8_t)(url.origin_length + 1);
     return url.origin_length;
 }
 
-COLD static uint64_t hash_without_query(struct slice url)
+COLD static uint64_t hash_without_query(struct span url)
 {
-    size_t length = 0;
-    while (length < url.length && url.bytes[length] != '?' && url.bytes[length] != '#')
-        length++;
-    return hash_bytes(url.bytes, length);
+    return hash_span((struct span){url.start, span_find(url, "?#")});
 }
 
 APART FLAT static void change_url(struct transfer *transfer, const char *url)
 {
     struct last_url *last = &transfer->url;
-    struct slice text = {url, strlen(url)};
+    struct span text = span_of(url);
     transfer->shadow.described = false;
     size_t known = last->origin_length;
-    bool same_origin = known && known <= text.length && !memcmp(url, last->text, known);
+    bool same_origin = known && known <= span_length(text) && !memcmp(url, last->text, known);
     size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
     bool by_path = last->aimed && transfer->attempt.policy->match == MATCH_PATH;
-    last->identity = UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, text.length);
-    last->whole = text.length < URL_KEPT;
-    slice_copy(last->text, URL_KEPT, text);
-    slice_copy(transfer->attempt.subject.path, URL_PATH_SIZE,
-               (struct slice){url + path_at, text.length - path_at});
+    last->identity =
+        UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, span_length(text));
+    last->whole = span_length(text) < URL_KEPT;
+    span_copy(last->text, URL_KEPT, text);
+    span_copy(transfer->attempt.subject.path, URL_PATH_SIZE,
+              span_at(url + path_at, span_length(text) - path_at));
 }
 
 void request_set_url(struct transfer *transfer, const char *url)
@@ -75,19 +73,17 @@ APART static void read_url_handle(struct transfer *transfer)
 void request_set_custom_method(struct transfer *transfer, const char *method)
 {
     transfer->shadow.has_custom_method = method;
-    transfer->noted_method = 0;
     if (method)
-        transfer->method = method_notes_of(method);
+        transfer->method = method_notes_of(method, 0);
 }
 
 static void note_method(struct transfer *transfer)
 {
     static const char names[][5] = {"GET", "HEAD", "PUT", "POST", "POST", "POST"};
     const struct shadow *shadow = &transfer->shadow;
-    if (UNLIKELY(transfer->noted_method != (int)shadow->method + 1) && !shadow->has_custom_method) {
-        transfer->method = method_notes_of(names[shadow->method]);
-        transfer->noted_method = (int)shadow->method + 1;
-    }
+    unsigned key = shadow->method + 1;
+    if (UNLIKELY(transfer->method.key != key) && !shadow->has_custom_method)
+        transfer->method = method_notes_of(names[shadow->method], key);
     request_note_method(&transfer->attempt, &transfer->method);
 }
 
@@ -95,12 +91,12 @@ static void note_method(struct transfer *transfer)
 APART FLAT static void note_headers(struct facts *facts, const struct curl_slist *line)
 {
     for (; line; line = line->next) {
-        struct slice text = {line->data, line->data ? strlen(line->data) : 0};
-        const struct known_header *header = header_of(text);
-        if (!header)
+        struct span text = span_of(line->data ? line->data : "");
+        const struct known_header *header = request_header_of(text);
+        if (!header || is_framing_header(header))
             continue;
-        struct slice value = header_value(header, text);
-        request_note_header(facts, header, value, hash_bytes(value.bytes, value.length));
+        struct span value = header_value(header, text);
+        request_note_header(facts, header, value, false, hash_span(value));
     }
 }
 

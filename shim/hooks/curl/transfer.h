@@ -110,8 +110,7 @@ struct transfer {
     uint64_t failed_identity; /* of its last attempt, unless that succeeded */
     struct shadow shadow;
     struct last_url url;
-    struct method_notes method;
-    int noted_method; /* the enum method that it is of, plus one; or 0. It outlives a reset too */
+    struct method_notes method; /* this outlives a reset too */
     struct attempt attempt;
 };
 

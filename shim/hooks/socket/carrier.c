@@ -34,6 +34,36 @@ static struct connection *dialled_connection(int fd)
     return descriptor_get(fd) >= DESCRIPTOR_DIALLED ? connection_lock(fd) : NULL;
 }
 
+/* The kernel counts a FIN as a byte. */
+void rider_catch_up(struct rider *rider, uint64_t consumed)
+{
+    rider->consumed = consumed;
+    if (rider->ending != ENDING_UNSEEN && consumed + 1 >= rider->arrived)
+        stream_end(&rider->watcher.stream, rider->ending);
+}
+
+static void relay_ending(struct stream *stream, enum ending ending)
+{
+    struct connection *connection = CONTAINER_OF(stream, struct connection, watcher.stream);
+    struct rider *rider = connection->carrier.rider;
+    connection->carrier.rider = NULL;
+    if (!rider || !watcher_lock(&rider->watcher))
+        return;
+    /* Otherwise it is being closed, perhaps only by a vfork child, or it was closed unseen. */
+    bool by_peer = is_by_peer(ending);
+    bool awaited = stream_awaits_reply(&rider->watcher.stream);
+    if (by_peer ? awaited || stream_is_mid_reply(&rider->watcher.stream)
+                : awaited && syscall(SYS_getpid) == host.pid) {
+        rider->ending = by_peer ? ending : ENDING_ABANDONED;
+        /* What a program leaves unread, such as an alert, never reaches its session. */
+        int fd = connection->watcher.fd;
+        uint64_t lost = by_peer ? 0 : socket_bytes_unread(fd);
+        rider->arrived = excess(socket_bytes_received(fd), connection->carrier.hello_at + lost);
+        rider_catch_up(rider, rider->consumed);
+    }
+    watcher_unlock(&rider->watcher);
+}
+
 /* The session takes over the connection's route, and the retry that its connect() paid for. */
 static void hand_over(struct connection *connection, struct rider *rider)
 {
@@ -58,7 +88,7 @@ static bool board(struct rider *rider, int fd, uint64_t hello)
         hand_over(connection, rider);
         rider->carrier_fd = fd;
         connection->carrier.rider = rider;
-        stream_carry_tls(stream);
+        stream_carry_tls(stream, relay_ending);
         descriptor_set(fd, DESCRIPTOR_WATCHED);
     }
     connection_unlock(connection);
@@ -96,36 +126,6 @@ bool rider_leave(struct rider *rider)
     return true;
 }
 
-/* The kernel counts a FIN as a byte. */
-void rider_catch_up(struct rider *rider, uint64_t consumed)
-{
-    rider->consumed = consumed;
-    if (rider->ending != ENDING_UNSEEN && consumed + 1 >= rider->arrived)
-        stream_end(&rider->watcher.stream, rider->ending);
-}
-
-void carrier_relay_ending(struct stream *stream, enum ending ending)
-{
-    struct connection *connection = CONTAINER_OF(stream, struct connection, watcher.stream);
-    struct rider *rider = connection->carrier.rider;
-    connection->carrier.rider = NULL;
-    if (!rider || !watcher_lock(&rider->watcher))
-        return;
-    /* Otherwise it is being closed, perhaps only by a vfork child, or it was closed unseen. */
-    bool by_peer = ending >= ENDING_CLOSED;
-    bool awaited = stream_awaits_reply(&rider->watcher.stream);
-    if (by_peer ? awaited || stream_is_mid_reply(&rider->watcher.stream)
-                : awaited && syscall(SYS_getpid) == host.pid) {
-        rider->ending = by_peer ? ending : ENDING_ABANDONED;
-        /* What a program leaves unread, such as an alert, never reaches its session. */
-        int fd = connection->watcher.fd;
-        uint64_t lost = by_peer ? 0 : socket_bytes_unread(fd);
-        rider->arrived = excess(socket_bytes_received(fd), connection->carrier.hello_at + lost);
-        rider_catch_up(rider, rider->consumed);
-    }
-    watcher_unlock(&rider->watcher);
-}
-
 /* A write to a socket that is merely shut down raises SIGPIPE, and SSL_shutdown() writes. */
 COLD bool rider_break_carrier(const struct rider *rider)
 {
@@ -135,14 +135,13 @@ COLD bool rider_break_carrier(const struct rider *rider)
     if (!connection)
         return false;
     bool carries = connection->phase == CONNECTION_OPEN &&
-                   (inside->fd >= 0 ? inside->inode == socket_inode(fd)
+                   (inside->fd >= 0 ? watcher_has_its_socket(inside, fd)
                                     : connection->carrier.rider == rider) &&
                    socket_is_to(fd, &connection->peer);
     if (carries) {
         connection->carrier.rider = NULL;
         stream_cut_with(&connection->watcher.stream, &inside->stream);
-        connection->watcher.inode = socket_inode(fd);
-        descriptor_set(fd, DESCRIPTOR_WATCHED);
+        STORE(connection->watcher.inode, socket_inode(fd));
         watcher_enforce(&connection->watcher);
     }
     connection_unlock(connection);

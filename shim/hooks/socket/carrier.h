@@ -19,7 +19,6 @@ struct rider {
 
 /* Looks at what is about to be written on a locked connection, in case it begins a handshake. */
 void carrier_note_hello(struct connection *connection, const struct iovec *piece);
-void carrier_relay_ending(struct stream *stream, enum ending ending);
 
 /* Opens the rider's watcher on `fd`. If that is -1, it boards the connection that has sent `hello`,
  * the start of the client's random bytes. */

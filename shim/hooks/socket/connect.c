@@ -47,7 +47,7 @@ static void describe(struct connection *connection, int fd, const struct peer *p
     struct attempt *attempt = &connection->attempt;
     if (!attempt->policy || !peer_equals(peer, &connection->peer))
         aim(connection, peer);
-    connection->unproven = false;
+    connection->unheard = false;
     connection->in_progress = false;
     connection->may_be_short = false;
     connection->bytes_read = 0;
@@ -79,23 +79,20 @@ static void enter_phase(struct connection *connection, enum connection_phase pha
     descriptor_set(connection->watcher.fd, DESCRIPTOR_WATCHED);
 }
 
-/* True if the connect goes. Otherwise errno is set. */
-COLD static bool judge(struct connection *connection, int fd, const struct sockaddr *address)
+/* Sets errno for a refusal. */
+COLD static enum passage judge(struct connection *connection, int fd,
+                               const struct sockaddr *address)
 {
     struct attempt *attempt = &connection->attempt;
     if (socket_tcp_state(fd) != TCP_CLOSE) /* the descriptor is not what its mark says */
-        return true;
+        return PASSAGE_GOES;
     struct caller caller = {
         .patience_ns = socket_patience_ns(fd), .alone = !thread.transfers, .fd = fd};
     enum passage passage = watcher_judge(&connection->watcher, attempt, caller);
-    if (passage == PASSAGE_GOES) {
+    if (passage == PASSAGE_GOES)
         enter_phase(connection, CONNECTION_DIALLING);
-        return true;
-    }
-    if (passage != PASSAGE_REFUSED) {
-        errno = ECONNABORTED;
-        return false;
-    }
+    if (passage != PASSAGE_REFUSED)
+        return passage;
 
     fallback_note_failure(attempt);
     if (!outcome_is_failure(classify_errno(attempt->verdict.repeats_errno).outcome))
@@ -107,7 +104,7 @@ COLD static bool judge(struct connection *connection, int fd, const struct socka
     stream_stop(&connection->watcher.stream);
     thread.uncollected = later;
     errno = later ? EINPROGRESS : attempt->verdict.repeats_errno;
-    return false;
+    return passage;
 }
 
 /* The generation of the connect that this one polls, or 0 if it is a new one. */
@@ -140,14 +137,17 @@ EXPORT FLAT int connect(int fd, const struct sockaddr *address, socklen_t length
     describe(connection, fd, &peer);
     bool off = core_mode(&host.core, &connection->attempt) == MODE_OFF;
     generation = connection->watcher.generation;
-    bool goes = off || gate_begin(&connection->attempt);
-    if (goes)
+    enum passage passage = PASSAGE_GOES;
+    if (off || gate_begin(&connection->attempt))
         enter_phase(connection, off ? CONNECTION_OPEN : CONNECTION_DIALLING);
     else
-        goes = judge(connection, fd, address);
+        passage = judge(connection, fd, address);
     thread.dialled_fd = fd;
-    connection_unlock(connection);
-    if (goes)
+    if (passage == PASSAGE_GONE)
+        errno = ECONNABORTED;
+    else
+        connection_unlock(connection);
+    if (passage == PASSAGE_GOES)
         return learn(fd, generation, NEXT(connect)(fd, address, length));
     next_cancellation_point();
     return -1;

@@ -17,7 +17,7 @@ struct connection {
         CONNECTION_REFUSED, /* a stand-in connect is failing, with an errno that must be replaced */
         CONNECTION_OPEN,
     } phase;
-    bool unproven;     /* the peer has sent nothing, so a reset takes the success back */
+    bool unheard;      /* the peer has sent nothing, so a reset takes the success back */
     bool in_progress;  /* connect() has returned without an outcome */
     bool may_be_short; /* it has not yet outlasted `short_connection` */
     uint64_t opened_ns;
@@ -37,6 +37,9 @@ _Static_assert(offsetof(struct connection, watcher.stream.exchanges[1]) <= SMALL
 /* connections.c. Locked, or NULL. Only connection_new() maps memory. */
 struct connection *connection_new(int fd);
 struct connection *connection_lock(int fd);
+
+/* Whether it was shut down for a refusal. For a caller that could not lock it. */
+bool connection_is_broken(int fd);
 
 /* Unlocks it, and stops watching the descriptor if that is no longer needed. */
 void connection_unlock(struct connection *connection);

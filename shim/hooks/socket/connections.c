@@ -41,10 +41,8 @@ struct connection *connection_new(int fd)
     struct connection *connection = connection_at(fd);
     if (!connection)
         return NULL;
-    /* This connect passes unwatched, and the lock, left by a longjmp, is freed for the next. */
     if (!watcher_lock(&connection->watcher)) {
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
-        watcher_unlock(&connection->watcher);
         return NULL;
     }
     if (!connection->watcher.generation)
@@ -59,19 +57,35 @@ struct connection *connection_lock(int fd)
     struct connection *connection = connection_at(fd);
     if (connection && watcher_lock(&connection->watcher))
         return connection;
-    descriptor_set(fd, DESCRIPTOR_UNKNOWN);
+    descriptor_replace(fd, DESCRIPTOR_WATCHED, DESCRIPTOR_UNKNOWN);
     return NULL;
+}
+
+COLD static bool is_still_broken(int fd)
+{
+    if (watcher_has_its_socket(&connection_at(fd)->watcher, fd))
+        return true;
+    descriptor_replace(fd, DESCRIPTOR_BROKEN, DESCRIPTOR_UNKNOWN);
+    return false;
+}
+
+bool connection_is_broken(int fd)
+{
+    return UNLIKELY(descriptor_get(fd) == DESCRIPTOR_BROKEN) && is_still_broken(fd);
 }
 
 void connection_unlock(struct connection *connection)
 {
     const struct stream *stream = &connection->watcher.stream;
     bool done = connection->phase == CONNECTION_OPEN && stream_is_stopped(stream) &&
-                !stream_is_cut(stream) && !connection->watcher.held && !connection->unproven &&
+                !stream_is_cut(stream) && !connection->watcher.judging && !connection->unheard &&
                 !connection->may_be_short;
-    uint8_t watched = DESCRIPTOR_WATCHED;
-    if (done || connection->phase == CONNECTION_NONE)
-        CAS(descriptor_marks[connection->watcher.fd], &watched,
-            done ? DESCRIPTOR_DIALLED : DESCRIPTOR_UNKNOWN);
+    int fd = connection->watcher.fd;
+    if (done) {
+        descriptor_replace(fd, DESCRIPTOR_WATCHED, DESCRIPTOR_DIALLED);
+    } else if (connection->phase == CONNECTION_NONE) {
+        descriptor_replace(fd, DESCRIPTOR_WATCHED, DESCRIPTOR_UNKNOWN);
+        descriptor_replace(fd, DESCRIPTOR_BROKEN, DESCRIPTOR_UNKNOWN);
+    }
     watcher_unlock(&connection->watcher);
 }

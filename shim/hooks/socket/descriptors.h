@@ -14,6 +14,7 @@ enum mark {
     DESCRIPTOR_NEW,     /* a TCP socket that has not yet connected */
     DESCRIPTOR_DIALLED, /* its connection is known, and has nothing more to tell */
     DESCRIPTOR_WATCHED,
+    DESCRIPTOR_BROKEN, /* watched, and shut down for a refusal: a real write would raise SIGPIPE */
 };
 
 extern _Atomic uint8_t descriptor_marks[DESCRIPTORS_MAX];
@@ -29,9 +30,15 @@ static inline void descriptor_set(int fd, enum mark mark)
         STORE(descriptor_marks[fd], mark);
 }
 
+static inline void descriptor_replace(int fd, uint8_t from, enum mark to)
+{
+    if ((unsigned)fd < DESCRIPTORS_MAX)
+        CAS(descriptor_marks[fd], &from, to);
+}
+
 static inline bool descriptor_is_watched(int fd)
 {
-    return UNLIKELY(descriptor_get(fd) == DESCRIPTOR_WATCHED);
+    return UNLIKELY(descriptor_get(fd) >= DESCRIPTOR_WATCHED);
 }
 
 #endif

@@ -24,7 +24,7 @@ APART FLAT static void open_connection(struct connection *connection)
     fallback_note_success(attempt, connection->opened_ns);
     thread.connects++;
     connection->phase = CONNECTION_OPEN;
-    connection->unproven = true;
+    connection->unheard = true;
     connection->may_be_short = attempt->policy->short_connection_ns;
     connection->watcher.prepaid = attempt->verdict.depth > 0;
 }
@@ -39,7 +39,7 @@ void connection_succeeded(struct connection *connection)
 COLD static struct result ending_now(const struct connection *connection, int error)
 {
     struct connection_end end = {.lasted_ns = excess(clock_now_ns(), connection->opened_ns),
-                                 .error_number = connection->unproven ? error : 0,
+                                 .error_number = connection->unheard ? error : 0,
                                  .may_be_short = connection->may_be_short};
     return classify_connection_end(connection->attempt.policy, end);
 }
@@ -55,7 +55,7 @@ APART static void end(struct connection *connection, int error)
         gate_take_back(&connection->attempt, &result);
         fallback_note_failure(&connection->attempt);
     }
-    connection->unproven = false;
+    connection->unheard = false;
     connection->may_be_short = false;
     stream_end(stream, error ? ENDING_RESET : ENDING_CLOSED);
 }
@@ -82,7 +82,7 @@ APART int connection_failed(struct connection *connection, int error)
 void connection_received(struct connection *connection)
 {
     connection_succeeded(connection);
-    bool proven = connection->unproven;
+    bool proven = connection->unheard;
     if (UNLIKELY(connection->may_be_short)) {
         proven = connection->watcher.stream.has_carried ||
                  !outcome_is_failure(ending_now(connection, 0).outcome);
@@ -90,7 +90,7 @@ void connection_received(struct connection *connection)
     }
     if (proven)
         gate_confirm(&connection->attempt);
-    connection->unproven = false;
+    connection->unheard = false;
 }
 
 void connection_peer_closed(struct connection *connection)
@@ -142,7 +142,7 @@ APART void connection_abandon(struct connection *connection, bool still_open)
     if (connection->phase == CONNECTION_DIALLING)
         abandon_dial(connection, still_open);
     /* The program has done with it and has seen no reset. */
-    if (connection->phase == CONNECTION_OPEN && connection->unproven &&
+    if (connection->phase == CONNECTION_OPEN && connection->unheard &&
         connection->watcher.stream.written)
         gate_confirm(&connection->attempt);
     bool unanswered = stream_awaits_reply(stream) && (!still_open || went_unanswered(connection));

@@ -1,4 +1,5 @@
-/* Questions to the kernel about a socket. None is asked for a healthy request. */
+/* Questions to the kernel about a socket. A healthy request asks none, unless its socket was made
+ * in a way that no hook sees. */
 #include "peer.h"
 
 #include "sys.h"

@@ -51,7 +51,7 @@ APART FLAT static void closing(int fd)
 EXPORT int close(int fd)
 {
     enum mark mark = descriptor_get(fd);
-    if (mark == DESCRIPTOR_WATCHED)
+    if (mark >= DESCRIPTOR_WATCHED)
         closing(fd);
     else if (mark != DESCRIPTOR_UNKNOWN)
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);

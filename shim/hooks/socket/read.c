@@ -75,9 +75,10 @@ EXPORT ssize_t readv(int fd, const struct iovec *pieces, int count)
 
 APART static ssize_t watched_recvmsg(int fd, struct msghdr *message, int flags)
 {
+    bool looks = message && descriptor_is_watched(fd);
     struct transit transit = {.fd = fd,
-                              .pieces = message ? message->msg_iov : NULL,
-                              .count = message ? message->msg_iovlen : 0,
+                              .pieces = looks ? message->msg_iov : NULL,
+                              .count = looks ? message->msg_iovlen : 0,
                               .flags = flags};
     return transit_before_read(&transit)
                ? transit_after_read(&transit, NEXT(recvmsg)(fd, message, flags))

@@ -18,7 +18,7 @@ static struct connection *enter(struct transit *transit)
     if (!connection)
         return NULL;
     if (UNLIKELY(stream_is_cut(&connection->watcher.stream)) &&
-        connection->watcher.inode != socket_inode(transit->fd))
+        !watcher_has_its_socket(&connection->watcher, transit->fd))
         connection_abandon(connection, false);
     if (connection->phase == CONNECTION_NONE) {
         connection_unlock(connection);
@@ -47,6 +47,13 @@ static ssize_t broken(void)
     return -1;
 }
 
+static bool passes_unless(bool is_broken, struct transit *transit)
+{
+    if (UNLIKELY(is_broken))
+        transit->result = broken();
+    return !is_broken;
+}
+
 /* Requests that were pipelined before a refused one still go, as a short write. */
 COLD static ssize_t write_before_cut(struct transit *transit, size_t allowed)
 {
@@ -66,7 +73,7 @@ APART FLAT bool transit_before_write(struct transit *transit)
 {
     struct connection *connection = enter(transit);
     if (!connection)
-        return true;
+        return passes_unless(connection_is_broken(transit->fd), transit);
     struct watcher *watcher = &connection->watcher;
     if (transit->flags & MSG_OOB)
         stream_stop(&watcher->stream);
@@ -77,9 +84,11 @@ APART FLAT bool transit_before_write(struct transit *transit)
         carrier_note_hello(connection, transit->pieces);
     size_t allowed =
         watcher_offer(watcher, transit->pieces, transit->count, transit->flags & MSG_DONTWAIT);
+    if (UNLIKELY(allowed == OFFER_GONE))
+        return passes_unless(true, transit);
     watcher_enforce(watcher);
     connection_unlock(connection);
-    if (LIKELY(allowed == SIZE_MAX))
+    if (LIKELY(allowed == OFFER_ALL))
         return true;
     transit->result = allowed ? write_before_cut(transit, allowed) : broken();
     return false;
@@ -104,15 +113,14 @@ APART FLAT ssize_t transit_after_write(struct transit *transit, ssize_t result)
 
 APART FLAT bool transit_before_read(struct transit *transit)
 {
-    struct connection *connection =
-        transit->flags & (MSG_OOB | MSG_ERRQUEUE) ? NULL : enter(transit);
-    if (!connection)
+    if (transit->flags & (MSG_OOB | MSG_ERRQUEUE))
         return true;
+    struct connection *connection = enter(transit);
+    if (!connection)
+        return passes_unless(connection_is_broken(transit->fd), transit);
     bool is_broken = watcher_enforce(&connection->watcher);
     connection_unlock(connection);
-    if (is_broken)
-        transit->result = broken();
-    return !is_broken;
+    return passes_unless(is_broken, transit);
 }
 
 static void note_bytes(struct connection *connection, const struct transit *transit, size_t length)
@@ -144,7 +152,8 @@ APART FLAT ssize_t transit_after_read(struct transit *transit, ssize_t result)
     thread_note_read(transit->fd, result);
     struct connection *connection = re_enter(transit);
     if (!connection)
-        return result;
+        return result <= 0 && transit->generation && connection_is_broken(transit->fd) ? broken()
+                                                                                       : result;
     bool shut = connection->watcher.shut; /* by another thread, while this one waited */
     if (result > 0)
         note_bytes(connection, transit, (size_t)result);

@@ -25,6 +25,7 @@ int SSL_read(SSL *ssl, void *bytes, int size);
 int SSL_write(SSL *ssl, const void *bytes, int size);
 int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done);
 int SSL_write_ex(SSL *ssl, const void *bytes, size_t size, size_t *done);
+int SSL_shutdown(SSL *ssl);
 int SSL_get_error(const SSL *ssl, int result);
 int SSL_is_server(const SSL *ssl);
 int SSL_get_wfd(const SSL *ssl);
@@ -44,7 +45,7 @@ uint64_t BIO_number_read(BIO *bio);
     X(SSL_read) X(SSL_write) X(SSL_read_ex) X(SSL_write_ex) X(SSL_get_error) X(SSL_is_server) \
     X(SSL_get_wfd) X(SSL_get_wbio) X(SSL_ctrl) X(SSL_get_client_random) X(SSL_get_ex_data) \
     X(SSL_set_ex_data) X(CRYPTO_get_ex_new_index) X(BIO_method_name) X(SSL_get_rbio) \
-    X(BIO_number_read)
+    X(BIO_number_read) X(SSL_shutdown)
 /* clang-format on */
 
 enum { TLS_FUNCTIONS(LIBRARY_FUNCTION_ID) TLS_FUNCTION_COUNT };

@@ -81,8 +81,8 @@ static bool is_worth_watching(const struct library *tls, const SSL *ssl, int fd)
     if (fd >= 0)
         return descriptor_get(fd) != DESCRIPTOR_IGNORED;
     const char *kind = REAL(tls, BIO_method_name)(bio);
-    struct slice name = {kind, kind ? strlen(kind) : 0};
-    return slice_is(name, "memory buffer") || slice_is(name, "bio pair");
+    struct span name = span_of(kind ? kind : "");
+    return span_is(name, "memory buffer") || span_is(name, "bio pair");
 }
 
 static uint64_t hello_of(const struct library *tls, const SSL *ssl)
@@ -118,7 +118,7 @@ static struct session *new_session(void)
     struct session *session =
         (struct session *)(allocation + alignment - (uintptr_t)allocation % alignment);
     session->allocation = allocation;
-    STORE(session->rider.watcher.holder, 0);
+    session->rider.watcher.lock = (struct lock){0};
     watcher_prepare(&session->rider.watcher, true);
     return session;
 }

@@ -1,9 +1,9 @@
-/* Hooks for OpenSSL's reads and writes. A refusal looks like a connection that was reset. */
+/* Hooks for OpenSSL's reads, writes and shutdown. A refusal looks like a connection that was reset.
+ */
 #include "session.h"
 
 #include "../../host/host.h"
 #include "../../host/next.h"
-#include "../curl/api.h"
 
 #include <errno.h>
 
@@ -61,11 +61,13 @@ APART FLAT static int watched_write(struct io io, const void *bytes, size_t size
         return real_write(io, bytes, size);
     size_t allowed =
         watcher_offer(&session->rider.watcher, &(struct iovec){(void *)bytes, size}, 1, false);
-    if (UNLIKELY(allowed != SIZE_MAX))
+    if (UNLIKELY(allowed != OFFER_ALL))
         STORE(has_refused, true);
-    STORE(session->last_refused, !allowed);
-    session_unlock(session);
-    if (!allowed)
+    bool refused = !allowed || allowed == OFFER_GONE;
+    STORE(session->last_refused, refused);
+    if (allowed != OFFER_GONE)
+        session_unlock(session);
+    if (refused)
         return broken(io);
 
     /* Requests that were pipelined before a refused one still go. */
@@ -122,7 +124,7 @@ APART FLAT static int watched_read(struct io io, void *bytes, size_t size)
     return result;
 }
 
-/* What libcurl sends has been judged already. */
+/* libcurl's sessions are never watched, and this finds that out sooner than looking them up. */
 static int write_for(const void *caller, struct io io, const void *bytes, size_t size)
 {
     return calling_libcurl(caller) ? real_write(io, bytes, size) : watched_write(io, bytes, size);
@@ -155,6 +157,20 @@ EXPORT FLAT int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done)
 {
     struct io io = {tls_library(ssl, CALLER), ssl, STYLE_EX, done};
     return io.tls && REAL(io.tls, SSL_read_ex) ? read_for(CALLER, io, bytes, size) : 0;
+}
+
+/* An event loop that gives up on a request may keep the socket for long after this. */
+EXPORT int SSL_shutdown(SSL *ssl)
+{
+    struct library *tls = tls_library(ssl, CALLER);
+    if (!tls || !REAL(tls, SSL_shutdown))
+        return -1;
+    struct session *session = session_lock(tls, ssl);
+    if (session) {
+        stream_say_goodbye(&session->rider.watcher.stream);
+        session_unlock(session);
+    }
+    return REAL(tls, SSL_shutdown)(ssl);
 }
 
 /* OpenSSL knows nothing of a refusal, and might tell the program to wait for more bytes. */

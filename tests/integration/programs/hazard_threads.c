@@ -91,6 +91,24 @@ static void descriptor_is_reused(void)
     CHECK(channel_ask(channel_on(shared.fd), "/other") == 200);
 }
 
+static void *read_to_end(void *unused)
+{
+    char byte;
+    reader.id = (int)syscall(SYS_gettid);
+    reader.result = read(shared.fd, &byte, 1);
+    return unused;
+}
+
+static void descriptor_becomes_pipe(void)
+{
+    int ends[2];
+    get_throttled();
+    hold_retry();
+    CHECK(!close(shared.fd) && !pipe(ends) && ends[0] == shared.fd);
+    start_until_asleep(&reader, read_to_end);
+    CHECK(!release_retry() && !close(ends[1]) && result_of(&reader) == 0);
+}
+
 static void reader_meets_held_writer(void)
 {
     get_throttled();
@@ -146,6 +164,7 @@ int main(int argc, char **argv)
 {
     static const struct hazard hazards[] = {
         {"descriptor-is-reused", descriptor_is_reused},
+        {"descriptor-becomes-pipe", descriptor_becomes_pipe},
         {"reader-meets-held-writer", reader_meets_held_writer},
         {"reply-passes-held-writer", reply_passes_held_writer},
         {"storm-follows-passed-reply", storm_follows_passed_reply},

@@ -1,12 +1,12 @@
 /* A stretch of somebody's text, which need not end in a NUL. */
-#ifndef RETRYCAP_CONFIG_SPAN_H
-#define RETRYCAP_CONFIG_SPAN_H
+#ifndef RETRYCAP_SPAN_H
+#define RETRYCAP_SPAN_H
 
 #include "text.h"
 
 #include <string.h>
 
-/* Every process reads the settings, and inline a constant argument costs a comparison or two. */
+/* Inline, a constant argument costs a comparison or two. */
 #define FOLDED inline __attribute__((always_inline))
 
 struct span {
@@ -52,6 +52,14 @@ static inline struct span span_of(const char *string)
     return (struct span){string, string + strlen(string)};
 }
 
+static inline struct span span_at(const char *start, size_t length)
+{
+    return (struct span){start, start + length};
+}
+
+/* As much as fits, and a NUL. */
+void span_copy(char *to, size_t size, struct span span);
+
 struct span span_trim(struct span span);
 
 /* Trimmed, and without the quotes around it, if any. */
@@ -78,6 +86,11 @@ static FOLDED bool span_skip(struct span *span, const char *prefix)
     return true;
 }
 
+static FOLDED bool span_starts_with(struct span span, const char *prefix)
+{
+    return span_skip(&span, prefix);
+}
+
 /* Ignores letter case. */
 static FOLDED bool span_is(struct span span, const char *word)
 {
@@ -87,7 +100,8 @@ static FOLDED bool span_is(struct span span, const char *word)
 /* The span's place among `words`, which have spaces between them; or -1. Ignores letter case. */
 int span_among(struct span span, const char *words);
 
-/* Takes the digits at the start. False if there are none, or too many for any setting. */
+/* Takes the digits at the start. False if there are none, or too many for any setting or counter.
+ */
 bool span_take_number(struct span *span, uint64_t *number);
 
 /* True if it holds only ASCII letters, digits and `others`. */

@@ -2,6 +2,13 @@
 
 enum { DIGITS_MAX = 12, QUOTED_MAX = 48 };
 
+APART void span_copy(char *to, size_t size, struct span span)
+{
+    size_t kept = min_u64(span_length(span), size - 1);
+    to[kept] = '\0';
+    memcpy(to, span.start, kept);
+}
+
 /* Text that is copied from a web page has these for spaces. */
 static bool is_no_break_space(const char *two_bytes)
 {
