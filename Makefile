@@ -11,9 +11,11 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
-# GCC's other two flags let the healthy path be inlined whole, and XXH3's inner loop unrolled.
+# GCC's other flags let the healthy path be inlined whole, unroll XXH3's inner loop, and keep pairs of
+# pointers out of vector registers.
 # clang's link-time optimiser needs a linker plug-in that is not always installed.
-LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto -fno-ipa-cp -fpeel-loops)
+LTO ?= $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,-flto=auto -fno-ipa-cp \
+    -fpeel-loops -fno-tree-slp-vectorize)
 LTO := $(LTO)
 
 # Debian's llhttp comes as sources to compile in, or as a static library.

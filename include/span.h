@@ -26,7 +26,7 @@ static inline bool span_is_empty(struct span span)
 
 static inline bool is_blank(char letter)
 {
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+    return (unsigned char)letter <= ' ' && (letter == ' ' || (letter >= '\t' && letter <= '\r'));
 }
 
 static inline bool is_quote(char letter)

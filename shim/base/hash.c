@@ -44,7 +44,9 @@ APART static uint64_t digest(struct hasher *hasher)
 
 uint64_t hasher_take(struct hasher *hasher)
 {
-    uint64_t hash = hasher->streaming ? digest(hasher) : hash_bytes(hasher->piece, hasher->length);
+    uint64_t hash = hasher->streaming ? digest(hasher)
+                    : hasher->length  ? hash_bytes(hasher->piece, hasher->length)
+                                      : XXH3_64bits("", 0);
     hasher_start(hasher);
     return hash;
 }

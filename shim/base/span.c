@@ -17,19 +17,18 @@ static bool is_no_break_space(const char *two_bytes)
 
 struct span span_trim(struct span span)
 {
-    while (!span_is_empty(span)) {
-        if (is_blank(*span.start))
+    for (;;) {
+        while (!span_is_empty(span) && is_blank(*span.start))
             span.start++;
-        else if (is_blank(span.end[-1]))
+        while (!span_is_empty(span) && is_blank(span.end[-1]))
             span.end--;
-        else if (span_length(span) >= 2 && is_no_break_space(span.start))
+        if (span_length(span) >= 2 && UNLIKELY(is_no_break_space(span.start)))
             span.start += 2;
-        else if (span_length(span) >= 2 && is_no_break_space(span.end - 2))
+        else if (span_length(span) >= 2 && UNLIKELY(is_no_break_space(span.end - 2)))
             span.end -= 2;
         else
-            break;
+            return span;
     }
-    return span;
 }
 
 struct span span_unquote(struct span span)

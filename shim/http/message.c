@@ -92,12 +92,11 @@ static void read_line(struct message *message, const struct dialect *dialect, st
     }
     const struct known_header *header =
         dialect->type == HTTP_REQUEST ? request_header_of(line) : reply_header_of(line);
-    bool is_long = span_length(line) == LINE_KEPT;
     if (!header)
         return;
     if (!is_framing_header(header))
-        dialect->on_header(message->parser.data, header, header_value(header, line), is_long);
-    else if (UNLIKELY(is_long))
+        dialect->on_header(message->parser.data, header, line);
+    else if (UNLIKELY(is_long(line)))
         give_up(message);
     else if (header->header != HEADER_CONTENT_LENGTH ||
              !take_plain_length(&message->parser, header_value(header, line)))

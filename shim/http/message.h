@@ -6,14 +6,18 @@
 
 enum { PARSE_ON = 0, PARSE_STOP = -1, FIRST_FINAL_STATUS = 200 };
 
+/* It is only the start of its header. In a request the stream's hasher has the rest. */
+static inline bool is_long(struct span line)
+{
+    return span_length(line) == LINE_KEPT;
+}
+
 /* How one direction is read. */
 struct dialect {
     llhttp_type_t type;
     llhttp_settings_t callbacks; /* none of them for headers */
 
-    /* `value` is only the start of a long one. In a request the stream's hasher has the rest. */
-    void (*on_header)(struct stream *stream, const struct known_header *header, struct span value,
-                      bool is_long);
+    void (*on_header)(struct stream *stream, const struct known_header *header, struct span line);
 };
 
 /* message.c */

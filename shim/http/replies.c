@@ -6,13 +6,14 @@
 #include <string.h>
 
 enum { STATUS_SWITCHING = 101, STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304 };
-enum { FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
+enum { FIRST_REDIRECT_STATUS = 300, FIRST_ERROR_STATUS = 400, NO_BODY = 1 };
 
-static void on_header(struct stream *stream, const struct known_header *header, struct span value,
-                      bool is_long)
+/* Every reply has a date, but only a failure's is of any use. */
+static void on_header(struct stream *stream, const struct known_header *header, struct span line)
 {
-    if (!is_long)
-        reply_note_header(&stream->notes, header->header, value);
+    if ((header->header != HEADER_DATE || stream->reply.parser.status_code >= FIRST_ERROR_STATUS) &&
+        !is_long(line))
+        reply_note_header(&stream->notes, header->header, header_value(header, line));
 }
 
 static bool is_interim(unsigned status)

@@ -75,15 +75,16 @@ static void note_host(struct stream *stream, struct span value, uint64_t hash)
         stream->aimed_host = hash;
 }
 
-static void on_header(struct stream *stream, const struct known_header *header, struct span value,
-                      bool is_long)
+FLAT static void on_header(struct stream *stream, const struct known_header *header,
+                           struct span line)
 {
+    struct span value = header_value(header, line);
     uint64_t hash = hash_span(value);
-    if (UNLIKELY(is_long))
+    if (UNLIKELY(is_long(line)))
         hash = hash_pair(hash, hasher_take(&stream->hasher));
     if (header->header == HEADER_HOST && !stream->has_host)
         note_host(stream, value, hash);
-    request_note_header(&stream->sending->attempt.facts, header, value, is_long, hash);
+    request_note_header(&stream->sending->attempt.facts, header, value, is_long(line), hash);
 }
 
 static enum admission judge(struct stream *stream)

@@ -23,7 +23,7 @@ spares_the_next_connection() {
 }
 
 @test "a descriptor is closed and connected again while its reader is stopped in the shim" {
-    serve http 200
+    serve http 204
     unharmed preempted descriptor-is-reused-under-reader
     assert_requests 2
 }

@@ -44,7 +44,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 static void *read_slowly(void *unused)
 {
     stops_at_clock = true;
-    CHECK(channel_status(shared) == 200);
+    CHECK(channel_status(shared) == 204);
     return unused;
 }
 
@@ -58,7 +58,7 @@ static void descriptor_is_reused_under_reader(void)
         CHECK(!close(shared.fd) && connected() == shared.fd);
     stopped = false;
     CHECK(!pthread_join(reader, NULL) && !close(shared.fd));
-    CHECK(channel_ask(channel_on(connected()), "/orders") == 200);
+    CHECK(channel_ask(channel_on(connected()), "/orders") == 204);
 }
 
 static void *read_until_broken(void *unused)
