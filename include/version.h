@@ -2,7 +2,7 @@
 #ifndef RETRYCAP_VERSION_H
 #define RETRYCAP_VERSION_H
 
-#define RETRYCAP_VERSION "0.1.0"
+#define RETRYCAP_VERSION "0.1.1"
 
 enum {
     LOG_VERSION = 1,   /* the "v" of every record */
