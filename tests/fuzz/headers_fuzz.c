@@ -22,7 +22,7 @@ static void read_request(struct span text)
     struct facts facts = {0};
     const struct known_header *header = request_header_of(text);
     reply_header_of(text);
-    if (header && header_value(header, text).length > span_length(text))
+    if (header && span_length(header_value(header, text)) > span_length(text))
         abort();
     for (size_t i = 0; i < KNOWN_HEADERS; i++)
         request_note_header(&facts, &known_headers[i], text, span_length(text) % 2, 0);

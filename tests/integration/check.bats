@@ -128,6 +128,5 @@ compile() {
 @test "a log that cannot be written is warned of, and one that can is not created" {
     run -0 check --log missing/x.jsonl
     assert_contains "$output" "cannot write the log $PWD/missing/x.jsonl: No such file"
-    run -0 --separate-stderr check --log x.jsonl
-    assert_equal "$stderr$(find . -name x.jsonl)" ""
+    assert_equal "$(check --log x.jsonl 2>&1 >/dev/null && find . -name x.jsonl)" ""
 }

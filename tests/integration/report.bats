@@ -126,7 +126,7 @@ for _ in range(4): urllib.request.urlopen('$URL').read()"
     assert_equal "$stderr" "retrycap: amplification is 1.3, above the limit of 1.25"
     assert_contains "$output" "Totals"
     run -1 "$RETRYCAP" report --fail-above amplification=9,retries_per_run=2 "$LOG"
-    for bad in , 2 depth=3 amplification= amplification=1,5 amplification=nan; do
+    for bad in ',' 2 depth=3 amplification= amplification=1,5 amplification=nan; do
         run -2 "$RETRYCAP" report --fail-above "$bad" "$LOG"
         assert_contains "$output" "amplification=N, retries-per-run=N"
     done
