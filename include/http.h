@@ -31,7 +31,7 @@ struct known_header {
     uint8_t header;
 };
 
-enum { KNOWN_HEADERS = 28 };
+enum { KNOWN_HEADERS = 26 };
 
 extern const struct known_header known_headers[KNOWN_HEADERS];
 

@@ -76,7 +76,6 @@ struct stream {
     } following;
     ending_relay *relay; /* if it is following TLS */
     bool tls;
-    bool leaving;     /* the program may no longer care for a reply */
     bool has_carried; /* a whole request */
     uint64_t route;
     const struct place *peer; /* the destination of a request with no Host; may be NULL */
@@ -136,10 +135,6 @@ static inline void stream_stop(struct stream *stream)
 {
     stream_end(stream, ENDING_UNSEEN);
 }
-
-/* The program will write no more. If it has waited long for a reply, it has given up. If not, it
- * has either cancelled or will still read one, so from now on only a reply says anything. */
-void stream_say_goodbye(struct stream *stream);
 
 /* For a stream that has stopped at a TLS handshake: `relay` is to be told how it ends. */
 void stream_carry_tls(struct stream *stream, ending_relay *relay);

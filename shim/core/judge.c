@@ -195,7 +195,7 @@ static uint64_t resume(struct hearing *hearing)
     enum reason reason = late              ? REASON_DEADLINE
                          : held && left_ns ? REASON_RETRY_AFTER
                                            : rules_charge(hearing);
-    /* A success has ended the failure meanwhile: had it come now, it would be a first attempt. */
+    /* The failure has ended meanwhile: had it come now, it would be a first attempt. */
     if (reason == REASON_BUDGET && !hearing->call && !attempt->facts.declared_retries) {
         hearing->rank = 0;
         attempt->verdict = (struct verdict){.decision = DECISION_SENT};

@@ -8,14 +8,13 @@
 
 /* In the order of the alphabet, which find() is quicker for. */
 const struct known_header known_headers[KNOWN_HEADERS] = {
-    KNOWN("", HEADER_IDENTIFYING), /* any that names_a_caller() */
+    KNOWN("", HEADER_IDENTIFYING), /* any that sounds_identifying() */
     KNOWN("accept", HEADER_USUAL),
     KNOWN("accept-encoding", HEADER_USUAL),
     KNOWN("amz-sdk-request", HEADER_AMZ_REQUEST),
     KNOWN("authorization", HEADER_AUTHORIZATION),
     KNOWN("connection", HEADER_USUAL),
     KNOWN("content-length", HEADER_CONTENT_LENGTH),
-    KNOWN("content-range", HEADER_IDENTIFYING),
     KNOWN("content-type", HEADER_USUAL),
     KNOWN("cookie", HEADER_COOKIE),
     KNOWN("date", HEADER_DATE),
@@ -28,10 +27,9 @@ const struct known_header known_headers[KNOWN_HEADERS] = {
     KNOWN("soapaction", HEADER_IDENTIFYING),
     KNOWN("traceparent", HEADER_USUAL),
     KNOWN("transfer-encoding", HEADER_TRANSFER_ENCODING),
-    KNOWN("upload-offset", HEADER_IDENTIFYING),
     KNOWN("user-agent", HEADER_USUAL),
-    KNOWN("x-amz-copy-source", HEADER_IDENTIFYING),
     KNOWN("x-amz-target", HEADER_IDENTIFYING),
+    KNOWN("x-amzn-client-token", HEADER_IDEMPOTENCY_KEY),
     KNOWN("x-http-method-override", HEADER_IDENTIFYING),
     KNOWN("x-idempotency-key", HEADER_IDEMPOTENCY_KEY),
     KNOWN("x-should-retry", HEADER_SHOULD_RETRY),
@@ -83,26 +81,29 @@ static FOLDED bool is_among(struct span word, const word_list words, size_t coun
     return false;
 }
 
-/* Every service has a header of its own for who is calling, and one caller's failure must not make
- * retries of the others' requests. A value that is new for each attempt would hide every retry. */
-APART FLAT static bool names_a_caller(struct span line)
+/* Every service has headers of its own for who is calling and for which part of a thing is meant,
+ * and one such call's failure must not make retries of the others. A value that is new for each
+ * attempt would hide every retry. */
+APART FLAT static bool sounds_identifying(struct span line)
 {
-    static const word_list of_callers = {
-        "account",  "apikey",       "auth",     "authorization", "credential",   "customer",
-        "jwt",      "key",          "merchant", "org",           "organization", "orgid",
-        "password", "project",      "secret",   "session",       "tenant",       "tenantid",
-        "token",    "subscription", "user",     "userid",        "workspace",    "username"};
-    static const word_list of_attempts = {"correlation", "date",  "idempotency", "nonce",
-                                          "request",     "sign",  "signature",   "time",
-                                          "timestamp",   "trace", "websocket"};
-    bool names = false;
+    static const word_list of_calls = {
+        "account",      "apikey",  "auth",         "authorization", "continuation", "credential",
+        "customer",     "jwt",     "key",          "merchant",      "offset",       "org",
+        "organization", "orgid",   "partitionkey", "password",      "project",      "range",
+        "secret",       "session", "source",       "subscription",  "tenant",       "tenantid",
+        "token",        "user",    "userid",       "username",      "workspace"};
+    static const word_list of_attempts = {
+        "agent",      "correlation", "csrf",    "date",      "idempotence", "idempotency",
+        "idempotent", "nonce",       "request", "retry",     "sign",        "signature",
+        "time",       "timestamp",   "trace",   "websocket", "xsrf"};
+    bool identifies = false;
     for (struct span word = line; word.start < line.end; word.start = word.end + 1) {
         word.end = span_find((struct span){word.start, line.end}, "-_:");
         if (word.end == line.end || is_among(word, of_attempts, COUNT_OF(of_attempts)))
             break;
-        names |= is_among(word, of_callers, COUNT_OF(of_callers));
+        identifies |= is_among(word, of_calls, COUNT_OF(of_calls));
         if (*word.end == ':')
-            return names;
+            return identifies;
     }
     return false;
 }
@@ -112,7 +113,7 @@ APART FLAT const struct known_header *request_header_of(struct span line)
     const struct known_header *header = find(line, false);
     if (header)
         return header->header == HEADER_USUAL ? NULL : header;
-    return names_a_caller(line) ? known_headers : NULL;
+    return sounds_identifying(line) ? known_headers : NULL;
 }
 
 APART FLAT const struct known_header *reply_header_of(struct span line)

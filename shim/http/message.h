@@ -58,10 +58,11 @@ static inline struct exchange *oldest_exchange(struct stream *stream)
     return &stream->exchanges[stream->first];
 }
 
+/* There is none if a signal handler has connected the descriptor anew in the middle of a reply. */
 static inline void drop_oldest_exchange(struct stream *stream)
 {
     stream->first = (stream->first + 1) % PIPELINE_MAX;
-    stream->count--;
+    stream->count -= stream->count > 0;
 }
 
 #endif

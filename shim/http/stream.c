@@ -17,7 +17,7 @@ void stream_prepare(struct stream *stream, const struct stream_owner *owner, str
 void stream_open(struct stream *stream, uint64_t route, const struct place *peer)
 {
     stream->following = FOLLOWING_HTTP;
-    stream->has_carried = stream->leaving = false;
+    stream->has_carried = false;
     stream->route = route;
     stream->peer = peer;
     stream->written = stream->parsed = 0;
@@ -57,7 +57,7 @@ APART void stream_end(struct stream *stream, enum ending ending)
         request_note_unfinished(stream);
     else if (stream->following == FOLLOWING_TLS)
         stream->relay(stream, ending);
-    ending = reply_end(stream, stream->leaving ? ENDING_UNSEEN : ending);
+    ending = reply_end(stream, ending);
     stream->following = FOLLOWING_NOTHING;
     for (; stream->count; drop_oldest_exchange(stream)) {
         struct exchange *exchange = oldest_exchange(stream);
@@ -68,12 +68,4 @@ APART void stream_end(struct stream *stream, enum ending ending)
                  stream_is_mid_reply(stream))
             stream->owner->take_back(&exchange->attempt, &result);
     }
-}
-
-void stream_say_goodbye(struct stream *stream)
-{
-    if (stream_awaits_reply(stream) &&
-        outcome_is_failure(lost(stream, oldest_exchange(stream), ENDING_ABANDONED).outcome))
-        stream_end(stream, ENDING_ABANDONED);
-    stream->leaving = true;
 }

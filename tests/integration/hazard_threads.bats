@@ -28,6 +28,12 @@ spares_the_next_connection() {
     assert_requests 2
 }
 
+@test "the next connection on a descriptor is capped after a reader has jumped out of the shim" {
+    serve http 503
+    unharmed preempted reader-jumps-away
+    assert_requests 3 '.target == "/orders"'
+}
+
 @test "a refusal raises no SIGPIPE when it wakes a reader before it has ended" {
     serve http 503
     unharmed burst=0 preempted reader-wakes-before-refusal-ends

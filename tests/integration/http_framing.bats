@@ -64,6 +64,12 @@ wakes_poller() {
     assert_results "1x 503, 2x reset"
 }
 
+@test "a TLS client that half-closes late has not given up" {
+    serve https '200;delay=1.3'
+    run -0 allowing 0 "$PROGRAMS/tls_client" "$PORT" 2 1100
+    assert_results "2x 200"
+}
+
 pipelines() {
     serve "$1" 200 /orders 503
     talk 0 2 "send=GET /a{} HTTP/1.1|Host: shop||${GET}GET /b{} HTTP/1.1|Host: shop||" \

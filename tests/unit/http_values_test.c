@@ -61,7 +61,7 @@ TEST(header_names_match_whole_and_in_any_case)
         assert_true(!request_header_of(span_of(others[i])) && !reply_header_of(span_of(others[i])));
 }
 
-TEST(a_header_identifies_if_it_names_a_caller_and_no_attempt)
+TEST(a_header_identifies_if_it_names_a_caller_or_a_part_and_no_attempt)
 {
     static const char *const callers[] = {"X-Api-Key",
                                           "apikey",
@@ -71,10 +71,16 @@ TEST(a_header_identifies_if_it_names_a_caller_and_no_attempt)
                                           "X-Scope-OrgID",
                                           "X-Tenant-Id",
                                           "OpenAI-Organization",
-                                          "private_token"};
+                                          "private_token",
+
+                                          "Content-Range",
+                                          "x-ms-range",
+                                          "Upload-Offset",
+                                          "X-Amz-Copy-Source"};
     static const char *const others[] = {
         "Sec-WebSocket-Key", "X-Request-Id", "X-Auth-Timestamp", "X-Api-Key-Signature",
-        "Idempotency-Token", "X-Monkey",     "X-Stainless-Lang", "X-Amz-Date"};
+        "Idempotency-Token", "X-Monkey",     "X-Stainless-Lang", "X-Amz-Date",
+        "X-Line-Retry-Key",  "X-CSRF-Token", "X-Amz-User-Agent"};
     for (size_t i = 0; i < COUNT_OF(callers); i++)
         assert_ptr_equal(header_named(span_of(callers[i])), known_headers);
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -238,7 +244,7 @@ int main(void)
         cmocka_unit_test(counters_give_the_retries_so_far),
         cmocka_unit_test(a_signed_request_is_known_by_its_signer),
         cmocka_unit_test(users_stay_apart_when_the_signer_is_beyond_what_is_kept),
-        cmocka_unit_test(a_header_identifies_if_it_names_a_caller_and_no_attempt),
+        cmocka_unit_test(a_header_identifies_if_it_names_a_caller_or_a_part_and_no_attempt),
         cmocka_unit_test(cookies_identify_but_for_a_load_balancers),
         cmocka_unit_test(an_idempotency_key_is_no_part_of_the_call_and_an_empty_one_is_none),
         cmocka_unit_test(all_three_forms_of_date_agree_with_libc),

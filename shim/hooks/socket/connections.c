@@ -41,7 +41,7 @@ struct connection *connection_new(int fd)
     struct connection *connection = connection_at(fd);
     if (!connection)
         return NULL;
-    if (!watcher_lock(&connection->watcher)) {
+    if (!watcher_lock_afresh(&connection->watcher)) {
         descriptor_set(fd, DESCRIPTOR_UNKNOWN);
         return NULL;
     }

@@ -1,42 +1,41 @@
 #include "lock.h"
 
-#include "../../host/host.h"
+#include "../../host/thread.h"
 #include "sys.h"
 
 enum { YIELDS = 200, PATIENCE_MS = 1000, PID_BITS = 16 };
 
-/* A holder this near the taker's frame is on the same stack, and is not one that the taker has
- * interrupted as a signal handler: the kernel puts more than that between them. So it has jumped
- * away. */
-enum { NEAR_BYTES_BELOW = 2048, NEAR_BYTES_ABOVE = 512 };
-
-#define SELF ((uint64_t)(uintptr_t)__builtin_frame_address(0) << PID_BITS | (uint16_t)host.pid)
-
-static bool has_gone(uint64_t holder, uint64_t self)
+static uint64_t self(void)
 {
-    bool left_in_parent = (uint16_t)holder != (uint16_t)self;
-    int64_t bytes_above = (int64_t)(holder - self) / (1 << PID_BITS);
-    return left_in_parent || (bytes_above > -NEAR_BYTES_BELOW && bytes_above < NEAR_BYTES_ABOVE);
+    return (uint64_t)(uintptr_t)&thread << PID_BITS | (uint16_t)host.pid;
 }
 
-static bool take_from(struct lock *lock, uint64_t holder, uint64_t self)
+static bool take_from(struct lock *lock, uint64_t holder)
 {
-    return CAS(lock->holder, &holder, self);
+    return CAS(lock->holder, &holder, self());
 }
 
-COLD static bool wait_for(struct lock *lock, uint64_t self, int patience_ms)
+/* From a holder that has gone in the middle of something. */
+static bool take_over(struct lock *lock, uint64_t holder)
+{
+    bool taken = take_from(lock, holder);
+    if (taken)
+        STORE(lock->missed, true);
+    return taken;
+}
+
+COLD static bool wait_for(struct lock *lock, int patience_ms)
 {
     uint64_t holder = LOAD(lock->holder);
-    if (holder && has_gone(holder, self) && take_from(lock, holder, self)) {
-        STORE(lock->missed, true);
+    bool stayed_in_parent = holder && (uint16_t)holder != (uint16_t)host.pid;
+    if (stayed_in_parent && take_over(lock, holder))
         return true;
-    }
-    for (int tries = 0; tries < YIELDS + patience_ms; tries++) {
+    for (int tries = 0; tries < YIELDS + patience_ms && holder != self(); tries++) {
         if (tries < YIELDS)
             syscall(SYS_sched_yield);
         else
             clock_sleep_until(clock_now_ns() + MS_NS);
-        if (take_from(lock, 0, self))
+        if (take_from(lock, 0))
             return true;
     }
     STORE(lock->missed, true);
@@ -46,12 +45,17 @@ COLD static bool wait_for(struct lock *lock, uint64_t self, int patience_ms)
 
 bool lock_take(struct lock *lock)
 {
-    return LIKELY(take_from(lock, 0, SELF)) || wait_for(lock, SELF, 0);
+    return LIKELY(take_from(lock, 0)) || wait_for(lock, 0);
 }
 
 bool lock_take_patiently(struct lock *lock)
 {
-    return take_from(lock, 0, SELF) || wait_for(lock, SELF, PATIENCE_MS);
+    return take_from(lock, 0) || wait_for(lock, PATIENCE_MS);
+}
+
+bool lock_take_afresh(struct lock *lock)
+{
+    return LIKELY(take_from(lock, 0)) || take_over(lock, self()) || wait_for(lock, 0);
 }
 
 bool lock_was_missed(struct lock *lock)

@@ -14,6 +14,11 @@ bool watcher_lock(struct watcher *watcher)
     return locked(watcher, lock_take(&watcher->lock));
 }
 
+bool watcher_lock_afresh(struct watcher *watcher)
+{
+    return locked(watcher, lock_take_afresh(&watcher->lock));
+}
+
 void watcher_unlock(struct watcher *watcher)
 {
     lock_release(&watcher->lock);

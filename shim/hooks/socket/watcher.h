@@ -32,6 +32,7 @@ void watcher_open(struct watcher *watcher, int fd, const struct peer *peer, uint
 /* One thread may read while another writes. The lock is never held across a real call or a wait. On
  * false, leave the watcher alone. */
 bool watcher_lock(struct watcher *watcher);
+bool watcher_lock_afresh(struct watcher *watcher); /* for a new connection */
 void watcher_unlock(struct watcher *watcher);
 
 /* Whether `fd` is still the socket on which an attempt was judged. Needs no lock. */

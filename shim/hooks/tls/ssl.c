@@ -159,7 +159,9 @@ EXPORT FLAT int SSL_read_ex(SSL *ssl, void *bytes, size_t size, size_t *done)
     return io.tls && REAL(io.tls, SSL_read_ex) ? read_for(CALLER, io, bytes, size) : 0;
 }
 
-/* An event loop that gives up on a request may keep the socket for long after this. */
+/* An event loop on memory buffers that gives up on a request may keep the socket for long after
+ * this. A program that has the socket itself may only be half-closing, and will close it when it
+ * gives up. */
 EXPORT int SSL_shutdown(SSL *ssl)
 {
     struct library *tls = tls_library(ssl, CALLER);
@@ -167,7 +169,8 @@ EXPORT int SSL_shutdown(SSL *ssl)
         return -1;
     struct session *session = session_lock(tls, ssl);
     if (session) {
-        stream_say_goodbye(&session->rider.watcher.stream);
+        if (session->rider.watcher.fd < 0)
+            stream_end(&session->rider.watcher.stream, ENDING_ABANDONED);
         session_unlock(session);
     }
     return REAL(tls, SSL_shutdown)(ssl);

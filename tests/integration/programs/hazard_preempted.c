@@ -3,9 +3,11 @@
 #include "channel.h"
 
 #include <dlfcn.h>
+#include <setjmp.h>
 
 static struct channel shared;
-static _Thread_local bool stops_at_clock, stops_after_shutdown;
+static _Thread_local bool stops_at_clock, jumps_at_clock, stops_after_shutdown;
+static jmp_buf landing;
 static atomic_bool stopped, reading, read_ended;
 
 static void stop_until_released(void)
@@ -34,6 +36,10 @@ long stopping_syscall(long number, long a, long b, long c, long d, long e, long 
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
+    if (jumps_at_clock) {
+        jumps_at_clock = false;
+        longjmp(landing, 1);
+    }
     if (stops_at_clock) {
         stops_at_clock = false;
         stop_until_released();
@@ -59,6 +65,21 @@ static void descriptor_is_reused_under_reader(void)
     stopped = false;
     CHECK(!pthread_join(reader, NULL) && !close(shared.fd));
     CHECK(channel_ask(channel_on(connected()), "/orders") == 204);
+}
+
+/* As a signal handler might. */
+static void reader_jumps_away(void)
+{
+    shared = channel_on(connected());
+    CHECK(channel_get(shared, "/other"));
+    jumps_at_clock = true;
+    if (!setjmp(landing))
+        channel_status(shared);
+    CHECK(!jumps_at_clock);
+    for (int i = 0; i < ATTEMPTS; i++) {
+        CHECK(!close(shared.fd) && connected() == shared.fd);
+        channel_ask(shared, "/orders");
+    }
 }
 
 static void *read_until_broken(void *unused)
@@ -88,6 +109,7 @@ int main(int argc, char **argv)
 {
     static const struct hazard hazards[] = {
         {"descriptor-is-reused-under-reader", descriptor_is_reused_under_reader},
+        {"reader-jumps-away", reader_jumps_away},
         {"reader-wakes-before-refusal-ends", reader_wakes_before_refusal_ends},
         {NULL, NULL},
     };
