@@ -124,7 +124,8 @@ def bulk(rig: Rig, rows: str) -> None:
 
     loads = [Workload("download", "socket -u /huge"), Workload("upload", f"socket -b {GIB}")]
     method = """Milliseconds for 1 GiB on a plain socket, in 64 KiB pieces. The upload's target is
-        the slowest of the XXH3 passes that are built with the library's own flags."""
+        the slowest of the XXH3 passes that are built for any processor; the library uses AVX2
+        where there is that."""
     columns = ["1 GiB", "Bare", "retrycap", "Hooks alone", "Against", "Target"]
     table("Large bodies", method, columns, map(row, w.matching(rows, loads)))
 
