@@ -146,6 +146,8 @@ void core_take_back(struct core *core, struct attempt *attempt, const struct res
 bool core_forget(struct core *core, uint64_t destination_key, struct attempt *attempt,
                  uint64_t now_ns);
 
+enum { FIRST_FINAL_STATUS = 200, FIRST_ERROR_STATUS = 400 };
+
 /* What an HTTP reply says about trying again. */
 struct reply {
     uint16_t status;

@@ -59,10 +59,10 @@ static inline struct span header_value(const struct known_header *header, struct
 /* A call's identity is a sum of hashes, each in a role of its own. */
 enum role { ROLE_QUERY = 1, ROLE_BODY, ROLE_FIRST_HEADER };
 
-/* Adds a request's header to its facts. If `is_long`, `value` is just the start; `hash` is of all
- * of it. The headers' order does not matter. */
-void request_note_header(struct facts *facts, const struct known_header *header, struct span value,
-                         bool is_long, uint64_t hash);
+/* Adds a request's header to its facts; their order does not matter. `rest` is 0, unless `value` is
+ * just the start: then it is a hash of the rest. Returns what the header adds to the identity. */
+uint64_t request_note_header(struct facts *facts, const struct known_header *header,
+                             struct span value, uint64_t rest);
 
 /* Worked out once, for any number of requests. */
 struct method_notes {

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-enum { STATUS_CLIENT_ERROR = 400, STATUS_TOO_MANY_REQUESTS = 429, STATUS_UNAVAILABLE = 503 };
+enum { STATUS_TOO_MANY_REQUESTS = 429, STATUS_UNAVAILABLE = 503 };
 
 /* A connect that is closed sooner than this was cancelled; it did not time out. */
 #define GAVE_UP_AFTER_NS (20 * MS_NS)
@@ -11,7 +11,7 @@ enum { STATUS_CLIENT_ERROR = 400, STATUS_TOO_MANY_REQUESTS = 429, STATUS_UNAVAIL
 static enum outcome outcome_of(const struct policy *policy, const struct reply *reply)
 {
     if (!status_set_has(&policy->failure_statuses, reply->status)) {
-        if (reply->status < STATUS_CLIENT_ERROR)
+        if (reply->status < FIRST_ERROR_STATUS)
             return OUTCOME_SUCCESS;
         if (!reply->as_error)
             return OUTCOME_ANSWER;

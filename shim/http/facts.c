@@ -3,17 +3,27 @@
 
 #include "hash.h"
 
+static struct span up_to(struct span text, char stop)
+{
+    const char *end = memchr(text.start, stop, span_length(text));
+    return (struct span){text.start, end ? end : text.end};
+}
+
 /* What follows the first `label`, up to `stop`; empty if there is no such label. */
 static struct span labelled(struct span text, const char *label, char stop)
 {
     while (!span_is_empty(text) && !span_skip(&text, label))
         text.start++;
-    const char *end = memchr(text.start, stop, span_length(text));
-    return (struct span){text.start, end ? end : text.end};
+    return up_to(text, stop);
+}
+
+static uint64_t whole_hash(struct span value, uint64_t rest)
+{
+    return UNLIKELY(rest) ? hash_pair(hash_span(value), rest) : hash_span(value);
 }
 
 /* A scheme that signs each request anew is identified by who signs, not by the signature. */
-APART static uint64_t credential_hash(struct span value, bool is_long, uint64_t whole_hash)
+APART static uint64_t credential_hash(struct span value, uint64_t rest)
 {
     static const struct {
         char scheme[14], label[22];
@@ -33,23 +43,23 @@ APART static uint64_t credential_hash(struct span value, bool is_long, uint64_t 
         if (!span_starts_with(value, signers[i].scheme))
             continue;
         struct span signer = labelled(value, signers[i].label, signers[i].stop);
-        if (is_long && signer.end == value.end) /* it may be in the part that was cut off */
+        if (rest && signer.end == value.end) /* it may be in the part that was cut off */
             break;
         if (!span_is_empty(signer))
             return hash_span(signer);
     }
-    return whole_hash;
+    return whole_hash(value, rest);
 }
 
 /* Amazon's load balancers set cookies of their own, with a new value in each reply. */
-APART static uint64_t cookies_hash(struct span rest)
+APART static uint64_t cookies_hash(struct span list)
 {
     uint64_t hash = 0;
-    while (!span_is_empty(rest)) {
-        const char *end = memchr(rest.start, ';', span_length(rest));
-        struct span cookie = span_trim((struct span){rest.start, end ? end : rest.end});
+    while (!span_is_empty(list)) {
+        struct span item = up_to(list, ';');
+        struct span cookie = span_trim(item);
         hash += span_starts_with(cookie, "awsalb") ? 0 : hash_span(cookie);
-        rest.start = end ? end + 1 : rest.end;
+        list.start = item.end + (item.end < list.end);
     }
     return hash;
 }
@@ -66,25 +76,24 @@ APART static uint16_t amz_retries(struct span value)
     return (uint16_t)excess(leading_number(labelled(value, "attempt=", ';')), 1);
 }
 
-void request_note_header(struct facts *facts, const struct known_header *header, struct span value,
-                         bool is_long, uint64_t hash)
+uint64_t request_note_header(struct facts *facts, const struct known_header *header,
+                             struct span value, uint64_t rest)
 {
-    unsigned role = ROLE_FIRST_HEADER + (unsigned)(header - known_headers);
+    uint64_t hash = 0;
     switch (header->header) {
-    case HEADER_AUTHORIZATION:
-        if (!span_starts_with(value, "b")) /* Bearer or Basic */
-            hash = credential_hash(value, is_long, hash);
-        facts->identity += hash_in_role(hash, role);
+    case HEADER_AUTHORIZATION: /* Bearer and Basic are not signed */
+        hash =
+            span_starts_with(value, "b") ? whole_hash(value, rest) : credential_hash(value, rest);
         break;
     case HEADER_COOKIE:
-        facts->identity += hash_in_role(is_long ? hash : cookies_hash(value), role);
+        hash = rest ? whole_hash(value, rest) : cookies_hash(value);
         break;
     case HEADER_HOST:
     case HEADER_IDENTIFYING:
-        facts->identity += hash_in_role(hash, role);
+        hash = whole_hash(value, rest);
         break;
     case HEADER_IDEMPOTENCY_KEY:
-        facts->idempotency_key = span_is_empty(value) ? 0 : (uint32_t)hash | 1;
+        facts->idempotency_key = span_is_empty(value) ? 0 : (uint32_t)whole_hash(value, rest) | 1;
         break;
     case HEADER_STAINLESS_COUNT:
         facts->declared_retries = leading_number(value);
@@ -95,6 +104,9 @@ void request_note_header(struct facts *facts, const struct known_header *header,
     default:
         break;
     }
+    hash = hash_in_role(hash, ROLE_FIRST_HEADER + (unsigned)(header - known_headers));
+    facts->identity += hash;
+    return hash;
 }
 
 /* A custom request for another protocol can be a whole command, with a password in it. */

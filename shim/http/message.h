@@ -4,7 +4,7 @@
 
 #include "stream.h"
 
-enum { PARSE_ON = 0, PARSE_STOP = -1, FIRST_FINAL_STATUS = 200 };
+enum { PARSE_ON = 0, PARSE_STOP = -1 };
 
 /* It is only the start of its header. In a request the stream's hasher has the rest. */
 static inline bool is_long(struct span line)
@@ -44,7 +44,7 @@ void reply_prepare(struct stream *stream);
 
 /* Settles a reply whose head will not be finished, if its status is enough to go by. Returns how
  * the stream has ended for the rest. */
-enum ending reply_end(struct stream *stream, enum ending ending);
+enum ending reply_break_off(struct stream *stream, enum ending ending);
 
 /* A reply is in progress that only the connection's end can end. */
 static inline bool reply_runs_to_close(const struct stream *stream)

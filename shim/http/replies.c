@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { STATUS_SWITCHING = 101, STATUS_NO_CONTENT = 204, STATUS_NOT_MODIFIED = 304 };
-enum { FIRST_REDIRECT_STATUS = 300, FIRST_ERROR_STATUS = 400, NO_BODY = 1 };
+enum { FIRST_REDIRECT_STATUS = 300, NO_BODY = 1 };
 
 /* Every reply has a date, but only a failure's is of any use. */
 static void on_header(struct stream *stream, const struct known_header *header, struct span line)
@@ -144,7 +144,7 @@ APART FLAT void stream_received(struct stream *stream, const char *bytes, size_t
 }
 
 /* Some programs read no further than the status. */
-enum ending reply_end(struct stream *stream, enum ending ending)
+enum ending reply_break_off(struct stream *stream, enum ending ending)
 {
     const struct message *reply = &stream->reply;
     if (reply->part != MESSAGE_HEAD)

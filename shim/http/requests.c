@@ -79,12 +79,10 @@ FLAT static void on_header(struct stream *stream, const struct known_header *hea
                            struct span line)
 {
     struct span value = header_value(header, line);
-    uint64_t hash = hash_span(value);
-    if (UNLIKELY(is_long(line)))
-        hash = hash_pair(hash, hasher_take(&stream->hasher));
+    uint64_t rest = UNLIKELY(is_long(line)) ? hasher_take(&stream->hasher) : 0;
+    uint64_t hash = request_note_header(&stream->sending->attempt.facts, header, value, rest);
     if (header->header == HEADER_HOST && !stream->has_host)
         note_host(stream, value, hash);
-    request_note_header(&stream->sending->attempt.facts, header, value, is_long(line), hash);
 }
 
 static enum admission judge(struct stream *stream)

@@ -57,7 +57,7 @@ APART void stream_end(struct stream *stream, enum ending ending)
         request_note_unfinished(stream);
     else if (stream->following == FOLLOWING_TLS)
         stream->relay(stream, ending);
-    ending = reply_end(stream, ending);
+    ending = reply_break_off(stream, ending);
     stream->following = FOLLOWING_NOTHING;
     for (; stream->count; drop_oldest_exchange(stream)) {
         struct exchange *exchange = oldest_exchange(stream);

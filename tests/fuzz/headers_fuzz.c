@@ -25,7 +25,7 @@ static void read_request(struct span text)
     if (header && span_length(header_value(header, text)) > span_length(text))
         abort();
     for (size_t i = 0; i < KNOWN_HEADERS; i++)
-        request_note_header(&facts, &known_headers[i], text, span_length(text) % 2, 0);
+        request_note_header(&facts, &known_headers[i], text, span_length(text) % 2);
 }
 
 /* The first line is the value, and the rest is the server's date. */

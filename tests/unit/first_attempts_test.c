@@ -119,6 +119,10 @@ TEST(when_it_goes_round_more_urls_than_there_are_banks)
                                   .trouble_ns = 3 * MINUTE_NS,
                                   .failure_percent = 50};
         assert_kept(&traffic, 0.99);
+
+        sim_start("mode = enforce");
+        sim_try(ASK(.host = "another"), FAILURE);
+        assert_true(traffic_play(&traffic).successes >= traffic_bare(&traffic) * 99 / 100);
     }
 }
 

@@ -72,7 +72,6 @@ TEST(a_header_identifies_if_it_names_a_caller_or_a_part_and_no_attempt)
                                           "X-Tenant-Id",
                                           "OpenAI-Organization",
                                           "private_token",
-
                                           "Content-Range",
                                           "x-ms-range",
                                           "Upload-Offset",
@@ -91,8 +90,7 @@ TEST(a_header_identifies_if_it_names_a_caller_or_a_part_and_no_attempt)
 static struct facts facts_of(const char *name, const char *value)
 {
     struct facts facts = {0};
-    request_note_header(&facts, header_named(span_of(name)), span_of(value), false,
-                        hash_bytes(value, strlen(value)));
+    request_note_header(&facts, header_named(span_of(name)), span_of(value), 0);
     return facts;
 }
 
@@ -146,8 +144,8 @@ TEST(users_stay_apart_when_the_signer_is_beyond_what_is_kept)
     const struct known_header *header = header_named(span_of("authorization"));
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct facts one = {0}, other = {0};
-        request_note_header(&one, header, span_of(starts[i]), true, 1);
-        request_note_header(&other, header, span_of(starts[i]), true, 2);
+        request_note_header(&one, header, span_of(starts[i]), 1);
+        request_note_header(&other, header, span_of(starts[i]), 2);
         assert_int_not_equal(one.identity, other.identity);
     }
 }

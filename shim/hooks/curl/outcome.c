@@ -3,8 +3,6 @@
 
 #include <errno.h>
 
-enum { FIRST_FINAL_STATUS = 200, FIRST_ERROR_STATUS = 400 };
-
 /* The code does not say whether a request was sent: "couldn't connect" can follow a delivered POST.
  * So each of these is transient if nothing was sent, and otherwise as given. Codes that are not
  * here are faults on this machine, or the program's own doing. */

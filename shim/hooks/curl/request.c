@@ -46,8 +46,7 @@ APART FLAT static void change_url(struct transfer *transfer, const char *url)
     bool same_origin = known && known <= span_length(text) && !memcmp(url, last->text, known);
     size_t path_at = LIKELY(same_origin) ? known - 1 : aim(transfer, text);
     bool by_path = last->aimed && transfer->attempt.policy->match == MATCH_PATH;
-    last->identity =
-        UNLIKELY(by_path) ? hash_without_query(text) : hash_bytes(url, span_length(text));
+    last->identity = UNLIKELY(by_path) ? hash_without_query(text) : hash_span(text);
     last->whole = span_length(text) < URL_KEPT;
     span_copy(last->text, URL_KEPT, text);
     span_copy(transfer->attempt.subject.path, URL_PATH_SIZE,
@@ -93,10 +92,8 @@ APART FLAT static void note_headers(struct facts *facts, const struct curl_slist
     for (; line; line = line->next) {
         struct span text = span_of(line->data ? line->data : "");
         const struct known_header *header = request_header_of(text);
-        if (!header || is_framing_header(header))
-            continue;
-        struct span value = header_value(header, text);
-        request_note_header(facts, header, value, false, hash_span(value));
+        if (header)
+            request_note_header(facts, header, header_value(header, text), 0);
     }
 }
 

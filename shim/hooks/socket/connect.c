@@ -80,19 +80,19 @@ static void enter_phase(struct connection *connection, enum connection_phase pha
 }
 
 /* Sets errno for a refusal. */
-COLD static enum passage judge(struct connection *connection, int fd,
-                               const struct sockaddr *address)
+COLD static enum admission judge(struct connection *connection, int fd,
+                                 const struct sockaddr *address)
 {
     struct attempt *attempt = &connection->attempt;
     if (socket_tcp_state(fd) != TCP_CLOSE) /* the descriptor is not what its mark says */
-        return PASSAGE_GOES;
+        return ADMIT_GOES;
     struct caller caller = {
         .patience_ns = socket_patience_ns(fd), .alone = !thread.transfers, .fd = fd};
-    enum passage passage = watcher_judge(&connection->watcher, attempt, caller);
-    if (passage == PASSAGE_GOES)
+    enum admission admission = watcher_judge(&connection->watcher, attempt, caller);
+    if (admission == ADMIT_GOES)
         enter_phase(connection, CONNECTION_DIALLING);
-    if (passage != PASSAGE_REFUSED)
-        return passage;
+    if (admission != ADMIT_REFUSED)
+        return admission;
 
     fallback_note_failure(attempt);
     if (!outcome_is_failure(classify_errno(attempt->verdict.repeats_errno).outcome))
@@ -104,7 +104,7 @@ COLD static enum passage judge(struct connection *connection, int fd,
     stream_stop(&connection->watcher.stream);
     thread.uncollected = later;
     errno = later ? EINPROGRESS : attempt->verdict.repeats_errno;
-    return passage;
+    return admission;
 }
 
 /* The generation of the connect that this one polls, or 0 if it is a new one. */
@@ -137,17 +137,17 @@ EXPORT FLAT int connect(int fd, const struct sockaddr *address, socklen_t length
     describe(connection, fd, &peer);
     bool off = core_mode(&host.core, &connection->attempt) == MODE_OFF;
     generation = connection->watcher.generation;
-    enum passage passage = PASSAGE_GOES;
+    enum admission admission = ADMIT_GOES;
     if (off || gate_begin(&connection->attempt))
         enter_phase(connection, off ? CONNECTION_OPEN : CONNECTION_DIALLING);
     else
-        passage = judge(connection, fd, address);
+        admission = judge(connection, fd, address);
     thread.dialled_fd = fd;
-    if (passage == PASSAGE_GONE)
+    if (admission == ADMIT_GONE)
         errno = ECONNABORTED;
     else
         connection_unlock(connection);
-    if (passage == PASSAGE_GOES)
+    if (admission == ADMIT_GOES)
         return learn(fd, generation, NEXT(connect)(fd, address, length));
     next_cancellation_point();
     return -1;

@@ -44,8 +44,8 @@ static bool come_back(struct watcher *watcher, uint32_t generation)
     return false;
 }
 
-COLD enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt,
-                                struct caller caller)
+COLD enum admission watcher_judge(struct watcher *watcher, struct attempt *attempt,
+                                  struct caller caller)
 {
     uint32_t generation = watcher->generation;
     struct attempt own = *attempt;
@@ -56,10 +56,10 @@ COLD enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt
     if (!come_back(watcher, generation)) {
         if (goes)
             gate_cancel(&own);
-        return PASSAGE_GONE;
+        return ADMIT_GONE;
     }
     *attempt = own;
-    return goes ? PASSAGE_GOES : PASSAGE_REFUSED;
+    return goes ? ADMIT_GOES : ADMIT_REFUSED;
 }
 
 COLD static enum admission judge(struct watcher *watcher, struct attempt *attempt, bool prepaid)
@@ -78,11 +78,9 @@ COLD static enum admission judge(struct watcher *watcher, struct attempt *attemp
                             .alone = !watcher->stream.count,
                             .reconnects = true,
                             .fd = watcher->fd};
-    enum passage passage = watcher_judge(watcher, attempt, caller);
-    if (passage != PASSAGE_GOES)
-        return passage == PASSAGE_GONE ? ADMIT_GONE : ADMIT_REFUSED;
-    if (!stream_is_stopped(&watcher->stream))
-        return ADMIT_GOES;
+    enum admission admission = watcher_judge(watcher, attempt, caller);
+    if (admission != ADMIT_GOES || !stream_is_stopped(&watcher->stream))
+        return admission;
     gate_cancel(attempt);
     return ADMIT_UNWATCHED;
 }

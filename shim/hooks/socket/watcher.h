@@ -39,14 +39,14 @@ void watcher_unlock(struct watcher *watcher);
 bool watcher_has_its_socket(const struct watcher *watcher, int fd);
 
 /* gate_judge(), which may wait, so the lock is let go meanwhile. Another thread may then close the
- * descriptor, and it may become something else. After PASSAGE_GONE the lock is not held, nothing
+ * descriptor, and it may become something else. After ADMIT_GONE the lock is not held, nothing
  * must be sent, and nothing in the watcher is the caller's any more, not even `attempt`. */
-enum passage { PASSAGE_GOES, PASSAGE_REFUSED, PASSAGE_GONE };
-enum passage watcher_judge(struct watcher *watcher, struct attempt *attempt, struct caller caller);
+enum admission watcher_judge(struct watcher *watcher, struct attempt *attempt,
+                             struct caller caller);
 
 /* How many of these bytes may be written, or one of these two. */
 #define OFFER_ALL SIZE_MAX
-#define OFFER_GONE (SIZE_MAX - 1) /* as after PASSAGE_GONE */
+#define OFFER_GONE (SIZE_MAX - 1) /* as after ADMIT_GONE */
 size_t watcher_offer(struct watcher *watcher, const struct iovec *pieces, size_t count,
                      bool must_not_block);
 
