@@ -17,7 +17,7 @@ struct terms {
 struct bucket {
     _Atomic uint64_t spent; /* its low bits pick the slot of `terms` that it is measured by */
     _Atomic uint64_t terms[BUCKET_TERMS_SLOTS];
-    _Atomic uint64_t retunes;
+    _Atomic uint64_t claims; /* on slots of `terms`, by those who are retuning it */
 };
 
 static inline struct terms terms_of(uint32_t per_minute, uint32_t burst)

@@ -5,6 +5,11 @@
 enum { SLOT_BITS = 3 };
 _Static_assert(BUCKET_TERMS_SLOTS == 1 << SLOT_BITS, "the word's low bits index the terms");
 
+/* The top bits of `claims` mark the slots that are being filled. The rest is the second of the
+ * latest claim. */
+enum { CLAIMS_SHIFT = 64 - BUCKET_TERMS_SLOTS, ABANDONED_AFTER_S = 10 };
+#define ALL_SLOTS (UINT64_MAX << CLAIMS_SHIFT)
+
 __extension__ typedef unsigned __int128 wide;
 
 struct reading {
@@ -26,15 +31,22 @@ static uint64_t word_for(uint64_t slot, struct terms terms, int64_t level, uint6
 
 static struct terms terms_in(const struct bucket *bucket, uint64_t word)
 {
-    uint64_t terms = LOAD(bucket->terms[word % BUCKET_TERMS_SLOTS]);
+    uint64_t terms = atomic_load(&bucket->terms[word % BUCKET_TERMS_SLOTS]);
     return (struct terms){(uint32_t)(terms >> 32), (uint32_t)terms};
 }
 
 static struct reading read_bucket(const struct bucket *bucket, uint64_t now_ns)
 {
     struct reading reading = {.word = atomic_load(&bucket->spent)};
+    /* Once the word has moved on, its slot may hold other terms. */
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        uint64_t word = reading.word;
+        reading.terms = terms_in(bucket, word);
+        reading.word = atomic_load(&bucket->spent);
+        if (reading.word == word)
+            break;
+    }
     reading.slot = reading.word % BUCKET_TERMS_SLOTS;
-    reading.terms = terms_in(bucket, reading.word);
     uint64_t empty = word_for(reading.slot, reading.terms, 0, now_ns);
     reading.level = (int64_t)(empty - reading.word) / BUCKET_TERMS_SLOTS;
     if (reading.level > reading.terms.burst_milli)
@@ -58,32 +70,57 @@ uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns)
     return level > 0 ? (uint64_t)level : 0;
 }
 
-/* A slot that now holds `packed` and is not in use; or 0, which is left to a bucket that has never
- * had terms. A caller can be stopped for long enough that its slot comes round to another. */
-static uint64_t claim_slot(struct bucket *bucket, uint64_t packed)
+static uint64_t slot_bit(uint64_t slot_or_word)
 {
-    uint64_t slot = 1 + ADD(bucket->retunes, 1) % (BUCKET_TERMS_SLOTS - 1);
-    uint64_t old = atomic_load(&bucket->terms[slot]);
-    bool in_use = slot == atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS;
-    return !in_use && CAS(bucket->terms[slot], &old, packed) ? slot : 0;
+    return UINT64_C(1) << (CLAIMS_SHIFT + slot_or_word % BUCKET_TERMS_SLOTS);
+}
+
+static void release_slot(struct bucket *bucket, uint64_t slot)
+{
+    atomic_fetch_and(&bucket->claims, ~slot_bit(slot));
+}
+
+/* A slot that is not in use, and that only the caller may fill and put to use; or 0, which is left
+ * to a bucket that has never had terms. The claims of callers that were killed are dropped only
+ * when no slot has been free for a long time, because a caller that is merely slow looks the same.
+ */
+static uint64_t claim_slot(struct bucket *bucket, uint64_t now_ns)
+{
+    uint64_t now_s = now_ns / SECOND_NS;
+    uint64_t claims = atomic_load(&bucket->claims);
+    uint64_t vacant = ALL_SLOTS & ~(claims | slot_bit(0) | slot_bit(atomic_load(&bucket->spent)));
+    if (!vacant) {
+        if (excess(now_s, claims & ~ALL_SLOTS) > ABANDONED_AFTER_S)
+            CAS(bucket->claims, &claims, 0);
+        return 0;
+    }
+    uint64_t slot = (uint64_t)__builtin_ctzll(vacant) - CLAIMS_SHIFT;
+    if (!CAS(bucket->claims, &claims, (claims & ALL_SLOTS) | slot_bit(slot) | now_s))
+        return 0;
+    /* Another caller may have claimed, used and released it since it was seen vacant. */
+    if (slot != atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS)
+        return slot;
+    release_slot(bucket, slot);
+    return 0;
 }
 
 void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
 {
-    uint64_t packed = (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli;
     uint64_t slot = 0;
+    for (int tries = 0; !slot && tries < CAS_TRIES; tries++)
+        slot = claim_slot(bucket, now_ns);
+    if (!slot)
+        return;
+    atomic_store(&bucket->terms[slot], (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli);
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         struct reading reading = read_bucket(bucket, now_ns);
-        if (!slot || atomic_load(&bucket->terms[slot]) != packed) {
-            slot = claim_slot(bucket, packed);
-            continue;
-        }
         int64_t level = reading.level > 0 ? reading.level : 0;
         if (!reading.slot || level > terms.burst_milli)
             level = terms.burst_milli;
         if (CAS(bucket->spent, &reading.word, word_for(slot, terms, level, now_ns)))
-            return;
+            break;
     }
+    release_slot(bucket, slot);
 }
 
 bool bucket_take(struct bucket *bucket, uint64_t amount, uint64_t keep, uint64_t now_ns)

@@ -103,22 +103,70 @@ static unsigned in_threads(void *(*work)(void *), void *context)
     return LOAD(granted);
 }
 
+static _Atomic unsigned rises;
+
 static void *draw_and_retune(void *bucket)
 {
+    uint64_t lowest = UINT64_MAX;
     for (uint32_t try = 0; try < TRIES; try++) {
-        if (try % 64 == 0)
-            bucket_tune(bucket, terms_of(try, RATE_MAX), START_NS);
+        bucket_tune(bucket, terms_of(try, RATE_MAX), START_NS);
         ADD(granted, bucket_take(bucket, TOKEN, 0, START_NS));
+        uint64_t level = bucket_level(bucket, START_NS);
+        ADD(rises, level > lowest);
+        lowest = level;
     }
     return NULL;
 }
 
 TEST(threads_that_draw_and_retune_get_exactly_the_level)
 {
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 5; round++) {
         struct bucket bucket = {0};
         bucket_tune(&bucket, terms_of(60, THREADS * TRIES / 2), START_NS);
         assert_int_equal(in_threads(draw_and_retune, &bucket), THREADS * TRIES / 2);
+        assert_int_equal(LOAD(rises), 0);
+    }
+}
+
+/* Leaves what a caller does that is killed after it has claimed `slot`. */
+static void abandon_claim(struct bucket *bucket, unsigned slot)
+{
+    STORE(bucket->claims, LOAD(bucket->claims) | UINT64_C(1) << (64 - BUCKET_TERMS_SLOTS + slot));
+}
+
+TEST(a_retune_spares_the_slots_of_others_until_all_have_long_been_abandoned)
+{
+    struct bucket bucket = {0};
+    bucket_tune(&bucket, terms_of(0, 10), START_NS);
+    for (unsigned slot = 3; slot < BUCKET_TERMS_SLOTS; slot++)
+        abandon_claim(&bucket, slot);
+    for (uint32_t burst = 11; burst <= 20; burst++) {
+        bucket_tune(&bucket, terms_of(0, burst), START_NS + MINUTE_NS);
+        assert_int_equal(bucket_terms(&bucket).burst_milli, burst * TOKEN);
+    }
+    for (unsigned slot = 3; slot < BUCKET_TERMS_SLOTS; slot++)
+        assert_int_equal(LOAD(bucket.terms[slot]), 0);
+
+    abandon_claim(&bucket, 2);
+    bucket_tune(&bucket, terms_of(0, 30), START_NS + MINUTE_NS + SECOND_NS);
+    assert_int_equal(bucket_terms(&bucket).burst_milli, 20 * TOKEN);
+    bucket_tune(&bucket, terms_of(0, 30), START_NS + 2 * MINUTE_NS);
+    assert_int_equal(bucket_terms(&bucket).burst_milli, 30 * TOKEN);
+    assert_int_equal(drain(&bucket, START_NS + 2 * MINUTE_NS), 10);
+}
+
+/* Version 0.1.0 kept a count of retunes in this word, and its budgets are still opened. */
+TEST(a_bucket_can_be_retuned_whatever_count_its_claims_begin_as)
+{
+    for (uint64_t count = 0; count < 1024; count++) {
+        struct bucket bucket = {0};
+        bucket_tune(&bucket, terms_of(0, 10), START_NS);
+        STORE(bucket.claims, count);
+        for (uint32_t burst = 11; burst <= 13; burst++) {
+            bucket_tune(&bucket, terms_of(0, burst), START_NS);
+            assert_int_equal(bucket_terms(&bucket).burst_milli, burst * TOKEN);
+        }
+        assert_int_equal(drain(&bucket, START_NS), 10);
     }
 }
 
@@ -157,6 +205,8 @@ int main(void)
         cmocka_unit_test(retuning_keeps_the_level_cut_to_the_new_burst),
         cmocka_unit_test(a_member_changes_a_budgets_terms_only_by_giving_others),
         cmocka_unit_test(threads_that_draw_and_retune_get_exactly_the_level),
+        cmocka_unit_test(a_retune_spares_the_slots_of_others_until_all_have_long_been_abandoned),
+        cmocka_unit_test(a_bucket_can_be_retuned_whatever_count_its_claims_begin_as),
         cmocka_unit_test(storming_threads_get_exactly_what_the_settings_allow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
