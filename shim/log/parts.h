@@ -6,8 +6,9 @@
 
 #define FOLD_NS SECOND_NS
 
-/* sink.c. Each makes one write, is true if that took the whole line, and may change errno. */
-bool sink_file(const char *path, const struct text *line);
+/* sink.c. Each makes one write, is true if that took the whole line, and may change errno. A
+ * line that the file did not take is overwritten. */
+bool sink_file(const char *path, struct text *line);
 bool sink_stderr(const struct text *line);
 
 /* For a path such as /dev/stdout, notes which file that is now. `run_pid` is 0 outside a run. */

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <time.h>
 
-enum { COMPLAINT_SIZE = 1536, DESCRIPTOR_PATH_SIZE = 32 };
+enum { COMPLAINT_SIZE = 1536, DESCRIPTOR_PATH_SIZE = 32, PATH_SHOWN = 800 };
 
 /* A descriptor of the program's, which is written to only while it is the file that it was. */
 struct outlet {
@@ -143,12 +143,53 @@ bool sink_stderr(const struct text *line)
     return write_to_outlet(&first_stderr, line);
 }
 
-bool sink_file(const char *path, const struct text *line)
+/* For failures that will last until somebody acts. strerror() is not safe in a signal handler. */
+static const char *lasting_cause(int error)
+{
+    static const struct {
+        int error;
+        char cause[32];
+    } causes[] = {{ENOENT, "its folder does not exist"},
+                  {ENOTDIR, "its folder does not exist"},
+                  {EISDIR, "it is a folder"},
+                  {EACCES, "permission is denied"},
+                  {EPERM, "permission is denied"},
+                  {EROFS, "the file system is read-only"},
+                  {ENOSPC, "the disk is full"},
+                  {EDQUOT, "the disk quota is used up"}};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (causes[i].error == error)
+            return causes[i].cause;
+    return NULL;
+}
+
+/* The log cannot hold the news of its own loss. The lost line's buffer is used, to spare the stack.
+ */
+static void tell_of_loss(const char *path, struct text *line, int error)
+{
+    static _Atomic bool told;
+    const char *cause = lasting_cause(error);
+    if (!cause || SWAP(told, true))
+        return;
+    *line = text_in(line->bytes, line->capacity);
+    text_add(line, "retrycap: cannot write the log ");
+    text_add_foreign(line, path, PATH_SHOWN);
+    text_add(line, ": ");
+    text_add(line, cause);
+    text_add(line, "; records are being lost\n");
+    sink_stderr(line);
+}
+
+bool sink_file(const char *path, struct text *line)
 {
     if (log_outlet)
         return write_to_outlet(log_outlet, line);
+    errno = 0; /* a short write sets none */
     int fd = sys_open(path, O_WRONLY | O_APPEND | O_CREAT, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
-    return fd >= 0 && write_and_close(fd, line);
+    bool written = fd >= 0 && write_and_close(fd, line);
+    if (!written)
+        tell_of_loss(path, line, errno);
+    return written;
 }
 
 void log_complain(const char *message)

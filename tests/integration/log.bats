@@ -120,8 +120,24 @@ print(sum(json.loads(line)["event"] == "attempt" for line in open(sys.argv[1], e
     run -1 env LC_ALL=C grep '[^[:print:]]' "$LOG"
 }
 
-@test "a log that cannot be written changes nothing for the program" {
+# unwritable LOG CAUSE
+unwritable() {
+    run --separate-stderr allowing 2 log="$1" "$FETCH" url="$URL" go=5
+    assert_equal "$stderr" "retrycap: cannot write the log $1: $2; records are being lost"
+    assert_results "3x 0 503, 2x 7 0"
+}
+
+@test "a log that cannot be written is named once, and changes nothing for the program" {
     start_server 503
-    run --separate-stderr allowing 2 log=/dev/full "$FETCH" url="$URL" go=5
+    unwritable /dev/full "the disk is full"
+    unwritable "$PWD/missing/log.jsonl" "its folder does not exist"
+    unwritable "$PWD" "it is a folder"
+}
+
+@test "a FIFO that has no reader yet is not complained of" {
+    start_server 503
+    mkfifo fifo
+    run --separate-stderr allowing 2 log="$PWD/fifo" "$FETCH" url="$URL" go=5
+    assert_equal "$stderr" ""
     assert_results "3x 0 503, 2x 7 0"
 }
