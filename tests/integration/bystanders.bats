@@ -48,13 +48,12 @@ load http
 }
 
 @test "a TLS renegotiation between a request and its reply is not a lost reply" {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=shop \
-        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem
-    cat key.pem certificate.pem >both.pem
+    make_certificate
+    cat key.pem cert.pem >both.pem
     for library in urllib aiohttp; do # on a socket, and on memory buffers
         background "$PROGRAMS/renegotiator" both.pem order=1 >"$library"
         wait_until test -s "$library"
-        run -0 --separate-stderr allowing 0 SSL_CERT_FILE=certificate.pem "${CLIENT[@]}" "$library" \
+        run -0 --separate-stderr allowing 0 SSL_CERT_FILE=cert.pem "${CLIENT[@]}" "$library" \
             "https://127.0.0.1:$(<"$library")" 2
         assert_results "2x 200"
         assert_equal "$(tail -n+2 "$library" | xargs)" "2 1"

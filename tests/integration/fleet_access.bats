@@ -120,8 +120,7 @@ END
 
 @test "TLS checks the server's certificate and name, and presents this machine's" {
     has_tls || skip 'this hiredis has no TLS'
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
+    make_certificate
     tls_port=$(free_port)
     start_redis --tls-port "$tls_port" --tls-cert-file "$PWD/cert.pem" --tls-key-file "$PWD/key.pem" \
         --tls-ca-cert-file "$PWD/cert.pem"

@@ -214,3 +214,9 @@ refute_contains() {
 assert_matches() {
     [[ $1 =~ $2 ]] || fail "expected /$2/ in: $1"
 }
+
+# Writes key.pem and cert.pem, for 127.0.0.1.
+make_certificate() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
+}

@@ -110,7 +110,7 @@ COLD static enum admission judge(struct connection *connection, int fd,
 /* The generation of the connect that this one polls, or 0 if it is a new one. */
 static uint32_t polled_generation(int fd)
 {
-    struct connection *connection = descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+    struct connection *connection = connection_lock_if_watched(fd);
     if (!connection)
         return 0;
     bool under_way =

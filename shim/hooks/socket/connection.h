@@ -38,6 +38,11 @@ _Static_assert(offsetof(struct connection, watcher.stream.exchanges[1]) <= SMALL
 struct connection *connection_new(int fd);
 struct connection *connection_lock(int fd);
 
+static inline struct connection *connection_lock_if_watched(int fd)
+{
+    return descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+}
+
 /* Whether it was shut down for a refusal. For a caller that could not lock it. */
 bool connection_is_broken(int fd);
 

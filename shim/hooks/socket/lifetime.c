@@ -62,7 +62,7 @@ EXPORT int close(int fd)
  */
 EXPORT FILE *fdopen(int fd, const char *mode)
 {
-    struct connection *connection = descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+    struct connection *connection = connection_lock_if_watched(fd);
     if (connection) {
         connection_let_go(connection);
         connection_unlock(connection);
@@ -76,8 +76,7 @@ EXPORT int getsockopt(int fd, int level, int name, void *value, socklen_t *lengt
     int result = NEXT(getsockopt)(fd, level, name, value, length);
     int error;
     bool overheard = !result && level == SOL_SOCKET && name == SO_ERROR && *length >= sizeof error;
-    struct connection *connection =
-        overheard && descriptor_is_watched(fd) ? connection_lock(fd) : NULL;
+    struct connection *connection = overheard ? connection_lock_if_watched(fd) : NULL;
     if (!connection)
         return result;
     memcpy(&error, value, sizeof error);
