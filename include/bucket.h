@@ -25,6 +25,11 @@ static inline struct terms terms_of(uint32_t per_minute, uint32_t burst)
     return (struct terms){per_minute * TOKEN, burst * TOKEN};
 }
 
+static inline bool same_terms(struct terms a, struct terms b)
+{
+    return a.per_minute_milli == b.per_minute_milli && a.burst_milli == b.burst_milli;
+}
+
 struct terms bucket_terms(const struct bucket *bucket);
 uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns);
 bool bucket_is_full(const struct bucket *bucket, uint64_t now_ns);

@@ -23,7 +23,7 @@ struct state {
     uint32_t version;
     _Atomic uint32_t mode;      /* enum mode, as the newest member has it; for `retrycap status` */
     uint64_t boot;              /* a hash of the boot id: times mean nothing after a reboot */
-    uint32_t pid;               /* of `retrycap run`; else 0 */
+    uint32_t pid;               /* of the process that began the run; else 0 */
     char program[PROGRAM_SIZE]; /* what it runs; may lack a NUL */
     char joined[NAME_SIZE];     /* the named budget that a run draws on; may lack a NUL */
     struct run run;
@@ -42,6 +42,10 @@ struct state *state_open(const char *path, struct text *problem);
 /* Maps the file, which is created if it is missing or dates from before a reboot. */
 struct state *state_open_or_create(const char *path, struct text *problem);
 
+/* The same, and the file has a read lock (F_OFD_GETLK shows it) for as long as this process or a
+ * fork of it has it mapped. */
+struct state *state_hold(const char *path, struct text *problem);
+
 void state_close(struct state *state);
 
 /* Adds the state folder's path to `path`. It is created if missing, and refused if another user
@@ -56,5 +60,20 @@ struct state *state_open_named(const struct settings *settings, struct text *pro
 
 /* Calls budget_join(), and notes the member's mode. */
 void state_join(struct state *state, const struct settings *settings);
+
+/* False if the file is not named as a run's is. */
+bool state_run_id(const char *path, uint64_t *id);
+
+/* state_hold() for a process of a run. It may have outlived `retrycap run` and the file, which is
+ * then made again, with no `pid`. */
+struct state *state_open_run(const char *path, struct text *problem);
+
+/* Names a new run after this process and `program`, and joins its budget, or `named` if not NULL.
+ */
+void state_begin_run(struct state *run, struct state *named, const struct settings *settings,
+                     const char *program);
+
+/* Whether the run joined this named budget with this rate and burst. */
+bool state_run_has_asked(const struct state *run, const struct settings *settings);
 
 #endif

@@ -36,6 +36,9 @@ const char *entry_value(const char *entry, const char *name);
 /* The value of a variable, or NULL if it is unset or empty. */
 const char *environment_value(char *const *environment, const char *name);
 
+/* What follows a path's last slash. */
+const char *last_part_of(const char *path);
+
 /* Reads decimal digits and moves past them. It stops growing at 10^18. */
 uint64_t scan_number(const char **cursor);
 

@@ -74,6 +74,15 @@ void shield_lower(struct shield shield, bool failed)
     errno = saved;
 }
 
+const char *last_part_of(const char *path)
+{
+    const char *part = path;
+    for (; *path; path++)
+        if (*path == '/')
+            part = path + 1;
+    return part;
+}
+
 const char *entry_value(const char *entry, const char *name)
 {
     for (; *name && *entry == *name; name++)

@@ -50,9 +50,7 @@ static struct bucket *section_bucket(const struct hearing *hearing)
     struct section_budget *section =
         table_claim(TABLE(budget->section_keys, budget->sections), key, hearing->now_ns);
     struct terms wanted = terms_of(hearing->policy->retries_per_minute, hearing->policy->burst);
-    struct terms terms = bucket_terms(&section->bucket);
-    if (terms.per_minute_milli != wanted.per_minute_milli ||
-        terms.burst_milli != wanted.burst_milli)
+    if (!same_terms(bucket_terms(&section->bucket), wanted))
         bucket_tune(&section->bucket, wanted, hearing->now_ns);
     return &section->bucket;
 }

@@ -41,23 +41,23 @@ static void become_new_process(void)
     lineage_forget();
 }
 
-/* The state of the `retrycap run` that this process is under, if it has not ended. */
+/* The state of the `retrycap run` that this process is under, if any. */
 static struct state *open_run(struct text *problem)
 {
     const char *path = environment_value(environ, RUN_VARIABLE);
-    struct state *run = path ? state_open(path, problem) : NULL;
+    struct state *run = path ? state_open_run(path, problem) : NULL;
     if (path && !run && errno != ENOENT)
         complain(problem, "; this program keeps a private budget");
     *problem = text_in(problem->bytes, problem->capacity);
     return run;
 }
 
-/* Under a bare preload each program has its own run, but the deadline counts from the first. */
+/* The deadline counts from the first program, even if this one has newer state. */
 static uint64_t find_deadline_ns(const struct state *run)
 {
     if (settings.deadline_ns == NEVER)
         return NEVER;
-    const char *inherited = host.owns_run ? environment_value(environ, STARTED_VARIABLE) : NULL;
+    const char *inherited = environment_value(environ, STARTED_VARIABLE);
     if (inherited)
         return scan_number(&inherited) + settings.deadline_ns;
     environment_add(STARTED_VARIABLE, run->run.started_ns);
@@ -84,11 +84,17 @@ static bool start(void)
         complain(&problem, "; retrycap is off in this program");
         return false;
     }
+    const char *program = (const char *)getauxval(AT_EXECFN);
+    program = program ? program : "";
+    if (!host.owns_run && !run->pid)
+        state_begin_run(run, named, &settings, program);
+    /* A run asks once, or each program in it would undo `retrycap set`. */
+    if (named && state_run_has_asked(run, &settings))
+        settings.terms_given = false;
     struct state *shared = named ? named : run;
     state_join(shared, &settings);
 
-    const char *program = (const char *)getauxval(AT_EXECFN);
-    log_open(&host.log, &settings, run, &shared->budget, program ? program : "");
+    log_open(&host.log, &settings, run, &shared->budget, program);
     host.core.budget = &shared->budget;
     host.core.run = &run->run;
     host.core.settings = &settings;

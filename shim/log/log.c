@@ -16,12 +16,8 @@ void log_open(struct log *log, const struct settings *settings, struct state *ru
               struct budget *budget, const char *program)
 {
     *log = (struct log){.settings = settings, .run = run, .budget = budget};
-    const char *name = program;
-    for (; *program; program++)
-        if (*program == '/')
-            name = program + 1;
     struct text text = text_in(log->program, sizeof log->program);
-    text_add(&text, name);
+    text_add(&text, last_part_of(program));
     log->program_key = hash_bytes(text.bytes, text.length);
     if (settings->log == LOG_FILE)
         sink_note_path(settings->log_path, run->pid);

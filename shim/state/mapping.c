@@ -27,8 +27,13 @@ static struct state *fail(struct text *problem, const char *path, const char *ca
     return NULL;
 }
 
-static struct state *map(int fd)
+enum grip { GRIP_NONE, GRIP_LOCK };
+
+/* A mapping keeps the file open, and so keeps this kind of lock after the descriptor is closed. */
+static struct state *map(int fd, enum grip grip)
 {
+    if (grip == GRIP_LOCK)
+        syscall(SYS_fcntl, fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
     int flags = fd < 0 ? MAP_SHARED | MAP_ANONYMOUS : MAP_SHARED;
     void *state = mmap(NULL, sizeof(struct state), PROT_READ | PROT_WRITE, flags, fd, 0);
     return state == MAP_FAILED ? NULL : state;
@@ -54,7 +59,7 @@ static void initialise(struct state *state)
 
 struct state *state_anonymous(struct text *problem)
 {
-    struct state *state = map(-1);
+    struct state *state = map(-1, GRIP_NONE);
     if (!state)
         return fail(problem, "cannot map memory", NULL, errno);
     initialise(state);
@@ -91,7 +96,7 @@ static const char *flaw_of(const struct stat *status)
 }
 
 /* A file from before a reboot is removed, by whoever gets its lock while it still has its name. */
-static struct state *map_checked(int fd, const char *path, struct text *problem)
+static struct state *map_checked(int fd, const char *path, enum grip grip, struct text *problem)
 {
     struct stat status;
     if (!sys_fstat(fd, &status))
@@ -100,7 +105,7 @@ static struct state *map_checked(int fd, const char *path, struct text *problem)
     if (flaw)
         return fail(problem, path, flaw, EPERM);
     bool whole = status.st_blocks * STAT_BLOCK_BYTES >= status.st_size || allocate(fd);
-    struct state *state = whole ? map(fd) : NULL;
+    struct state *state = whole ? map(fd, grip) : NULL;
     if (!state)
         return fail(problem, path, NULL, errno);
 
@@ -117,19 +122,19 @@ static struct state *map_checked(int fd, const char *path, struct text *problem)
     return fail(problem, path, "it dates from before a reboot", ENOENT);
 }
 
-struct state *state_open(const char *path, struct text *problem)
+static struct state *open_file(const char *path, enum grip grip, struct text *problem)
 {
     clock_leave_namespace();
     int fd = sys_open(path, O_RDWR | O_NOFOLLOW, 0);
     if (fd < 0)
         return fail(problem, path, errno == ELOOP ? "it is a symbolic link" : NULL, errno);
-    struct state *state = map_checked(fd, path, problem);
+    struct state *state = map_checked(fd, path, grip, problem);
     sys_close(fd);
     return state;
 }
 
 /* Fills a file under a name of its own, then links it into place unless somebody else was first. */
-static struct state *create(const char *path)
+static struct state *create(const char *path, enum grip grip)
 {
     char draft[STATE_PATH_SIZE + 24];
     struct text name = text_in(draft, sizeof draft);
@@ -143,7 +148,7 @@ static struct state *create(const char *path)
     if (fd < 0)
         return NULL;
     syscall(SYS_fchmod, fd, S_IRUSR | S_IWUSR); /* whatever the umask */
-    struct state *state = allocate(fd) ? map(fd) : NULL;
+    struct state *state = allocate(fd) ? map(fd, grip) : NULL;
     if (state) {
         initialise(state);
         state->boot = this_boot();
@@ -159,15 +164,15 @@ static struct state *create(const char *path)
     return state;
 }
 
-struct state *state_open_or_create(const char *path, struct text *problem)
+static struct state *open_or_create(const char *path, enum grip grip, struct text *problem)
 {
     size_t said = problem->length;
     for (int tries = 0; tries < OPEN_TRIES; tries++) {
-        struct state *state = state_open(path, problem);
+        struct state *state = open_file(path, grip, problem);
         if (state || errno != ENOENT)
             return state;
         problem->bytes[problem->length = said] = '\0';
-        state = create(path);
+        state = create(path, grip);
         if (state)
             return state;
         if (errno != EEXIST)
@@ -175,6 +180,21 @@ struct state *state_open_or_create(const char *path, struct text *problem)
         clock_sleep_until(clock_now_ns() + (tries ? MS_NS : 0));
     }
     return fail(problem, path, NULL, errno);
+}
+
+struct state *state_open(const char *path, struct text *problem)
+{
+    return open_file(path, GRIP_NONE, problem);
+}
+
+struct state *state_open_or_create(const char *path, struct text *problem)
+{
+    return open_or_create(path, GRIP_NONE, problem);
+}
+
+struct state *state_hold(const char *path, struct text *problem)
+{
+    return open_or_create(path, GRIP_LOCK, problem);
 }
 
 void state_join(struct state *state, const struct settings *settings)

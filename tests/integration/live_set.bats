@@ -90,6 +90,23 @@ has_requests() {
     assert_equal "$(terms)" "[40,40]"
 }
 
+@test "what set did holds while runs with different rates go on starting programs" {
+    for rate in 600 1200; do
+        # shellcheck disable=SC2016
+        background "$RETRYCAP" run --budget team --retries-per-minute $rate -- sh -c \
+            'touch "$0.ready"; while [ ! -e go ]; do sleep 0.02; done; touch "$0.done"' $rate
+        wait_until test -e $rate.ready
+    done
+    run -0 "$RETRYCAP" set team --retries-per-minute 5
+    touch go
+    wait_until test -e 600.done -a -e 1200.done
+    assert_equal "$(terms)" '[5,5]'
+    run -0 capped_run --budget team --retries-per-minute 600 -- true
+    assert_equal "$(terms)" '[600,600]'
+    run -0 capped_run --budget team -- env RETRYCAP_RETRIES_PER_MINUTE=7 true
+    assert_equal "$(terms)" '[7,7]'
+}
+
 @test "a run that started off cannot be switched on" {
     idle_run --mode off
     run -1 "$RETRYCAP" set "$PID" --mode enforce --burst 1

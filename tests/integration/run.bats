@@ -24,6 +24,8 @@ is_gone() {
     run -126 capped_run -- ./plain
     assert_contains "$output" 'cannot run ./plain: Permission denied'
     run -127 capped_run -- no-such-command
+    run -127 capped_run -- 'true | cat'
+    assert_contains "$output" "goes after 'sh -c'"
     assert_equal "$(state_files)" ''
 }
 
@@ -148,6 +150,56 @@ is_gone() {
     [[ -e $killed_file ]]
     run -0 capped_run -- true
     assert_equal "$(state_files)" "${live_file##*/}"$'\nrun-tests.sh'
+}
+
+# outliving BEFORE [FLAG...]: a run whose script does BEFORE and leaves a loop behind, which makes
+# two calls of five attempts when told to go.
+outliving() {
+    mkfifo ready go
+    run capped_run --retries-per-minute 0 --burst 3 --log "$LOG" "${@:2}" -- sh -c "$1"'
+        (echo >ready; read -r _ <go
+         for path in a b; do "$0" url="$1/$path" go=5; done; touch finished) >/dev/null 2>&1 3>&- &
+        read -r _ <ready' "$PROGRAMS/fetch" "$URL"
+}
+
+finish_outliving() {
+    echo >go
+    wait_until test -e finished
+}
+
+has_no_runs() {
+    [[ $("$RETRYCAP" status --json --interval 0 | jq '.budgets | length') == 0 ]]
+}
+
+@test "programs that outlive the command stay on its budget, which is swept after them" {
+    start_server 503
+    outliving '"$0" url="$1/first" go=2'
+    run -0 capped_run -- true
+    run -1 has_no_runs
+    finish_outliving
+    assert_equal "$(requests)" 6
+    assert_equal "$(jq -r .run "$LOG" | uniq | wc -l)" 1
+    assert_equal "$("$RETRYCAP" report --json "$LOG" | jq -c '[.runs.count, .totals.calls]')" '[1,3]'
+    wait_until has_no_runs
+    run -0 capped_run -- true
+    assert_equal "$(state_files)" ''
+}
+
+@test "programs that find the run's file gone make one between them, under the same id" {
+    start_server 503
+    outliving :
+    rm "$RETRYCAP_STATE_DIR"/run-*
+    finish_outliving
+    assert_equal "$(requests)" 5
+    assert_equal "run-$(jq -r .run "$LOG" | uniq)" "$(state_files)"
+}
+
+@test "a run's file that is made again does not restart the deadline" {
+    start_server 503
+    outliving 'sleep 1' --deadline 1s
+    rm "$RETRYCAP_STATE_DIR"/run-*
+    finish_outliving
+    assert_equal "$(requests)" 2
 }
 
 @test "runs that start together do not sweep each other's files" {

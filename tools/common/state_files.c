@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { RUN_ID_DIGITS = 16, CREATE_TRIES = 20 };
+enum { CREATE_TRIES = 20 };
 
 static int open_to_lock(const char *path)
 {
@@ -25,8 +25,8 @@ static int open_to_lock(const char *path)
 /* Strict, because `state_dir` may hold other things, such as a run-tests.sh. */
 static int is_run(const struct dirent *entry)
 {
-    const char *id = after_prefix(entry->d_name, STATE_RUN_PREFIX);
-    return id && strspn(id, "0123456789abcdef") == RUN_ID_DIGITS && !id[RUN_ID_DIGITS];
+    uint64_t id;
+    return state_run_id(entry->d_name, &id);
 }
 
 static int is_state(const struct dirent *entry)
@@ -35,11 +35,17 @@ static int is_state(const struct dirent *entry)
     return is_run(entry) || (name && *name && strlen(name) < NAME_SIZE);
 }
 
-/* A descriptor that keeps a run from claiming the file; or -1 if a run has it. */
+static bool has_members(int descriptor)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* A descriptor that keeps a run from claiming the file; or -1 if it is in use. */
 static int hold_if_abandoned(const char *path)
 {
     int descriptor = open_to_lock(path);
-    if (descriptor >= 0 && flock(descriptor, LOCK_SH | LOCK_NB) != 0) {
+    if (descriptor >= 0 && (flock(descriptor, LOCK_SH | LOCK_NB) != 0 || has_members(descriptor))) {
         close(descriptor);
         return -1;
     }
@@ -126,8 +132,9 @@ bool run_file_create(struct run_file *file, const char *folder, struct text *pro
     return false;
 }
 
-void run_file_remove(const struct run_file *file)
+void run_file_leave(const struct run_file *file)
 {
-    unlink(file->path);
+    if (!has_members(file->lock))
+        unlink(file->path);
     close(file->lock);
 }

@@ -1,5 +1,5 @@
-/* The files in a state folder. A run holds a lock on its file for as long as it lives, so a file
- * whose lock is free was left by a run that was killed. */
+/* The files in a state folder. `retrycap run` holds one kind of lock on its file, and the run's
+ * processes, which may outlive it, another. A file with neither is abandoned. */
 #ifndef RETRYCAP_COMMON_STATE_FILES_H
 #define RETRYCAP_COMMON_STATE_FILES_H
 
@@ -21,9 +21,11 @@ struct run_file {
     char path[STATE_PATH_SIZE];
 };
 
-/* Removes the files of killed runs, but never that of a run that is starting. Then creates and
+/* Removes abandoned files, but never that of a run that is starting. Then creates and
  * locks the file of a new run, which is named after state->run.id. */
 bool run_file_create(struct run_file *file, const char *folder, struct text *problem);
-void run_file_remove(const struct run_file *file);
+
+/* Removes the file, unless some of the run's processes are still there. */
+void run_file_leave(const struct run_file *file);
 
 #endif

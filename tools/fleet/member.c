@@ -25,11 +25,6 @@ struct member {
     struct terms said_own, said_fleet;
 };
 
-static bool same_terms(struct terms a, struct terms b)
-{
-    return a.per_minute_milli == b.per_minute_milli && a.burst_milli == b.burst_milli;
-}
-
 static void report_trouble(struct member *member, const char *cause)
 {
     const struct address *address = &member->server->address;

@@ -35,7 +35,9 @@ void child_start(struct child *child, char *const *command)
     sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
     execvp(command[0], command);
     int cause = errno;
-    command_error("cannot run %s: %s", command[0], strerror(cause));
+    bool is_shell_line = cause == ENOENT && !command[1] && strchr(command[0], ' ');
+    command_error("cannot run %s: %s%s", command[0], strerror(cause),
+                  is_shell_line ? "; a shell's command line goes after 'sh -c'" : "");
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 

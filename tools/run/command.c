@@ -62,27 +62,21 @@ static void sum_up(const struct run *run, const struct settings *settings)
 }
 
 /* A named budget that cannot be trusted is left for the shim to complain of, once. */
-static struct budget *join_budget(struct state *run, const struct settings *settings)
+static struct state *open_named(const struct settings *settings)
 {
     char bytes[PROBLEM_SIZE];
     struct text unheard = text_in(bytes, sizeof bytes);
     bool shares = settings->budget[0] && settings->general.mode != MODE_OFF;
-    struct state *named = shares ? state_open_named(settings, &unheard) : NULL;
-    if (named)
-        memcpy(run->joined, settings->budget, sizeof run->joined);
-    struct state *joined = named ? named : run;
-    state_join(joined, settings);
-    return &joined->budget;
+    return shares ? state_open_named(settings, &unheard) : NULL;
 }
 
 static struct ending supervise(struct child *child, struct state *run,
                                const struct settings *settings, char *const *command)
 {
     struct log log;
-    log_open(&log, settings, run, join_budget(run, settings), command[0]);
-    struct text program = text_in(run->program, sizeof run->program);
-    text_add(&program, basename(command[0]));
-    run->pid = (uint32_t)getpid(); /* last: `status` takes a run with none as starting */
+    struct state *named = open_named(settings);
+    log_open(&log, settings, run, named ? &named->budget : &run->budget, command[0]);
+    state_begin_run(run, named, settings, command[0]);
 
     child_start(child, command);
     if (child->pid < 0) {
@@ -126,11 +120,12 @@ static int run_main(const struct invocation *invocation)
     }
 
     struct ending ending = {.status = EXIT_LAUNCHER_FAILED};
-    if (preload_export(library, folder.bytes) && export_run(file.path)) {
+    if (preload_export(library, folder.bytes) &&
+        export_run(file.path, file.state->run.started_ns)) {
         warn_if_unseen(invocation->operands[0]);
         ending = supervise(&child, file.state, settings, invocation->operands);
     }
-    run_file_remove(&file);
+    run_file_leave(&file);
     return child_end_alike(ending);
 }
 

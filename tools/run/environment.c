@@ -4,6 +4,7 @@
 #include "../common/prefix.h"
 #include "clock.h"
 #include "state.h"
+#include "sys.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -57,15 +58,11 @@ static uint64_t outer_time_left_ns(void)
     static struct settings outer;
     char bytes[PROBLEM_SIZE];
     struct text unheard = text_in(bytes, sizeof bytes);
-    const char *path = getenv(RUN_VARIABLE);
-    if (!path || !config_load(&outer, environ, &unheard) || outer.deadline_ns == NEVER)
+    const char *started = getenv(RUN_VARIABLE) ? getenv(STARTED_VARIABLE) : NULL;
+    if (!started || !config_load(&outer, environ, &unheard) || outer.deadline_ns == NEVER)
         return NEVER;
-    struct state *state = state_open(path, &unheard);
-    if (!state)
-        return NEVER;
-    uint64_t left_ns = excess(outer.deadline_ns, excess(clock_now_ns(), state->run.started_ns));
-    state_close(state);
-    return left_ns;
+    clock_leave_namespace();
+    return excess(outer.deadline_ns, excess(clock_now_ns(), scan_number(&started)));
 }
 
 static bool export_deadline(uint64_t deadline_ns)
@@ -89,9 +86,8 @@ bool export_settings(const struct invocation *invocation, const struct settings 
     return left_ns >= settings->deadline_ns || export_deadline(left_ns);
 }
 
-bool export_run(const char *path)
+bool export_run(const char *path, uint64_t started_ns)
 {
-    unsetenv(STARTED_VARIABLE);
     unsetenv(COMPLAINED_VARIABLE);
-    return export(RUN_VARIABLE, path);
+    return export(RUN_VARIABLE, path) && export(STARTED_VARIABLE, say("%" PRIu64, started_ns).text);
 }

@@ -10,6 +10,6 @@ bool export_settings(const struct invocation *invocation, const struct settings 
                      const struct provenance *provenance);
 
 /* Makes this run the children's, in place of any that it is nested in. False after saying why. */
-bool export_run(const char *path);
+bool export_run(const char *path, uint64_t started_ns);
 
 #endif
