@@ -34,4 +34,9 @@ void clock_leave_namespace(void);
 /* False if a signal handler cut it short. Not a cancellation point. Keeps errno. */
 bool clock_sleep_until(uint64_t until_ns);
 
+/* One step in waiting for another thread, which may have lost its core: a yield at first, and then
+ * a millisecond's sleep. `tries` starts at 0. False, with no wait, once `patience_ms` is used up.
+ */
+bool clock_stand_by(int *tries, int patience_ms);
+
 #endif

@@ -31,3 +31,15 @@ bool clock_sleep_until(uint64_t until_ns)
     errno = saved;
     return !interrupted;
 }
+
+bool clock_stand_by(int *tries, int patience_ms)
+{
+    enum { YIELDS = 200 };
+    if (*tries >= YIELDS + patience_ms)
+        return false;
+    if ((*tries)++ < YIELDS)
+        syscall(SYS_sched_yield);
+    else
+        clock_sleep_until(clock_now_ns() + MS_NS);
+    return true;
+}

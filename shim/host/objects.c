@@ -1,5 +1,7 @@
 #include "objects.h"
 
+#include "fork_gate.h"
+
 #include <link.h>
 #include <string.h>
 
@@ -67,9 +69,16 @@ static int visit_one(struct dl_phdr_info *info, size_t size, void *context)
     return visitor->visit(&object, visitor->context);
 }
 
+static void walk(struct visitor visitor)
+{
+    fork_gate_enter();
+    dl_iterate_phdr(visit_one, &visitor);
+    fork_gate_leave();
+}
+
 void objects_visit(bool (*visit)(const struct object *object, void *context), void *context)
 {
-    dl_iterate_phdr(visit_one, &(struct visitor){visit, context, NULL});
+    walk((struct visitor){visit, context, NULL});
 }
 
 static bool keep(const struct object *object, void *found)
@@ -82,7 +91,7 @@ struct object object_at(const void *address)
 {
     struct object found = {0};
     if (address)
-        dl_iterate_phdr(visit_one, &(struct visitor){keep, &found, address});
+        walk((struct visitor){keep, &found, address});
     return found;
 }
 

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include "config.h"
+#include "fork_gate.h"
 #include "hash.h"
 #include "next.h"
 #include "sys.h"
@@ -102,8 +103,14 @@ static bool start(void)
     host.core.lineage = lineage_of_process;
     host.core.has_exited = process_has_exited;
     become_new_process();
-    pthread_atfork(NULL, NULL, become_new_process);
     return true;
+}
+
+static void after_fork_in_child(void)
+{
+    fork_gate_in_child();
+    if (host.core.process)
+        become_new_process();
 }
 
 APART bool host_start(void)
@@ -113,6 +120,7 @@ APART bool host_start(void)
     if (LOAD(host.stage) != HOST_NEW || !environ || !CAS(host.stage, &stage, HOST_STARTING))
         return false;
     int saved = errno;
+    pthread_atfork(fork_gate_before_fork, fork_gate_in_parent, after_fork_in_child);
     bool on = !getauxval(AT_SECURE) && start();
     atomic_store(&host.stage, on ? HOST_ON : HOST_OFF);
     errno = saved;

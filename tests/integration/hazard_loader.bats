@@ -66,6 +66,12 @@ load hazard
     unharmed_and_capped loader loader-is-stuck
 }
 
+@test "a child that is forked while another thread looks libcurl up can use it" {
+    dead_port
+    unharmed fork_lookup children-use-libcurl
+    unharmed mode=off fork_lookup children-use-libcurl
+}
+
 @test "a constructor waits for a thread that makes the first use of libcurl" {
     dead_port
     unharmed loader constructor-waits
