@@ -1,9 +1,10 @@
 /* Folds a flood of like refusals into about one record a second. */
 #include "parts.h"
 
+#include "clock.h"
 #include "hash.h"
 
-enum { ABANDONED_AFTER_S = 10 };
+enum { ABANDONED_AFTER_S = 10, LAST_CHANCE_MS = 20 };
 
 /* `busy` holds the second in which it was taken, so that a killed process does not keep the slot
  * for good. If the holder was only stopped, the worst result is one muddled record. */
@@ -72,12 +73,16 @@ void folds_write(const struct log *log, uint64_t now_ns, uint64_t older_than_ns,
 {
     struct ledger *ledger = &log->run->ledger;
     uint64_t next_due_ns = NEVER;
+    int tries = 0; /* A flush of everything comes at exit, so no later one would make up for it. */
     STORE(ledger->folds_due_ns, 0);
     for (size_t slot = 0; slot < FOLDS_MAX; slot++) {
         struct fold *fold = &ledger->folds[slot];
         if (!LOAD(ledger->fold_keys[slot]))
             continue;
-        if (!take(fold, now_ns)) {
+        bool taken = take(fold, now_ns);
+        while (!taken && !older_than_ns && clock_stand_by(&tries, LAST_CHANCE_MS))
+            taken = take(fold, now_ns);
+        if (!taken) {
             next_due_ns = min_u64(next_due_ns, now_ns + FOLD_NS);
             continue;
         }

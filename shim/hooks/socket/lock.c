@@ -1,9 +1,9 @@
 #include "lock.h"
 
 #include "../../host/thread.h"
-#include "sys.h"
+#include "clock.h"
 
-enum { YIELDS = 200, PATIENCE_MS = 1000, PID_BITS = 16 };
+enum { PREEMPTION_MS = 100, PATIENCE_MS = 1000, PID_BITS = 16 };
 
 static uint64_t self(void)
 {
@@ -30,22 +30,23 @@ COLD static bool wait_for(struct lock *lock, int patience_ms)
     bool stayed_in_parent = holder && (uint16_t)holder != (uint16_t)host.pid;
     if (stayed_in_parent && take_over(lock, holder))
         return true;
-    for (int tries = 0; tries < YIELDS + patience_ms && holder != self(); tries++) {
-        if (tries < YIELDS)
-            syscall(SYS_sched_yield);
-        else
-            clock_sleep_until(clock_now_ns() + MS_NS);
+    for (int tries = 0; holder != self() && clock_stand_by(&tries, patience_ms);)
         if (take_from(lock, 0))
             return true;
-    }
     STORE(lock->missed, true);
     ADD(host.core.budget->unwatched, 1);
     return false;
 }
 
+/* A holder that has been given up on before is more likely gone than slow. */
+COLD static bool wait_briefly(struct lock *lock)
+{
+    return wait_for(lock, LOAD(lock->missed) ? 0 : PREEMPTION_MS);
+}
+
 bool lock_take(struct lock *lock)
 {
-    return LIKELY(take_from(lock, 0)) || wait_for(lock, 0);
+    return LIKELY(take_from(lock, 0)) || wait_briefly(lock);
 }
 
 bool lock_take_patiently(struct lock *lock)
@@ -55,7 +56,7 @@ bool lock_take_patiently(struct lock *lock)
 
 bool lock_take_afresh(struct lock *lock)
 {
-    return LIKELY(take_from(lock, 0)) || take_over(lock, self()) || wait_for(lock, 0);
+    return LIKELY(take_from(lock, 0)) || take_over(lock, self()) || wait_briefly(lock);
 }
 
 bool lock_was_missed(struct lock *lock)

@@ -1,6 +1,6 @@
 /* A lock that nobody waits long for, so it is safe in a signal handler. It is never taken from
- * another thread of this process, which may only be slow: whoever finds it busy lets the call pass.
- * It starts as zeros. */
+ * another thread of this process, which may only be slow: whoever finds it busy for a tenth of a
+ * second lets the call pass. It starts as zeros. */
 #ifndef RETRYCAP_LOCK_H
 #define RETRYCAP_LOCK_H
 
