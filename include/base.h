@@ -25,7 +25,7 @@
 #define FLAT __attribute__((flatten))
 #define APART __attribute__((noinline))
 
-/* Shared words stand alone: none publishes another, so none needs ordering. */
+/* These give no ordering. A reader of two words must allow for any pair of their values. */
 #define LOAD(word) atomic_load_explicit(&(word), memory_order_relaxed)
 #define STORE(word, value) atomic_store_explicit(&(word), (value), memory_order_relaxed)
 #define ADD(word, amount) atomic_fetch_add_explicit(&(word), (amount), memory_order_relaxed)

@@ -37,6 +37,12 @@ bool bucket_is_full(const struct bucket *bucket, uint64_t now_ns);
 /* The first terms fill the bucket. Later ones keep its level, cut to the new burst. */
 void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns);
 
+/* The same, but only for a bucket that has never had terms. */
+void bucket_start(struct bucket *bucket, struct terms terms, uint64_t now_ns);
+
+/* Makes the level at `now_ns` exactly 0, even if that raises it. */
+void bucket_empty(struct bucket *bucket, uint64_t now_ns);
+
 /* Takes `amount` if at least `keep` is left afterwards. */
 bool bucket_take(struct bucket *bucket, uint64_t amount, uint64_t keep, uint64_t now_ns);
 

@@ -196,6 +196,8 @@ uint64_t budget_reserve_milli(const struct budget *budget, uint64_t now_ns);
 /* The budget has been found full: the reserve is open to all again. */
 void budget_note_full(struct budget *budget);
 
+void breaker_close(struct destination *destination);
+
 static inline bool budget_in_fleet(const struct budget *budget)
 {
     return LOAD(budget->fleet.linked_until_ns) != 0;

@@ -6,7 +6,7 @@
 
 enum {
     LOG_VERSION = 1,   /* the "v" of every record */
-    STATE_VERSION = 1, /* raise it with any change to struct state */
+    STATE_VERSION = 1, /* raise it if struct state moves, or an older file would be misread */
 };
 
 #endif

@@ -12,10 +12,12 @@ static bool is_forgotten(const struct destination *destination, const struct pol
     return excess(now_ns, LOAD(destination->failed_ns)) >= policy->window_ns;
 }
 
-/* When the next probe is due; 0 if the breaker is closed. */
+/* When the next probe is due; 0 if the breaker is closed. A failure that races a success can leave
+ * a time behind, so the count decides. */
 static uint64_t open_until_ns(const struct hearing *hearing)
 {
     if (!hearing->policy->breaker ||
+        LOAD(hearing->destination->failures_in_a_row) < hearing->policy->breaker ||
         is_forgotten(hearing->destination, hearing->policy, hearing->now_ns))
         return 0;
     return LOAD(hearing->destination->breaker_until_ns);

@@ -10,6 +10,9 @@ _Static_assert(BUCKET_TERMS_SLOTS == 1 << SLOT_BITS, "the word's low bits index 
 enum { CLAIMS_SHIFT = 64 - BUCKET_TERMS_SLOTS, ABANDONED_AFTER_S = 10 };
 #define ALL_SLOTS (UINT64_MAX << CLAIMS_SHIFT)
 
+/* A longer debt than this is damage, and a retune forgives it. */
+#define STALEST_NS (60 * MINUTE_NS)
+
 __extension__ typedef unsigned __int128 wide;
 
 struct reading {
@@ -88,13 +91,16 @@ static uint64_t claim_slot(struct bucket *bucket, uint64_t now_ns)
 {
     uint64_t now_s = now_ns / SECOND_NS;
     uint64_t claims = atomic_load(&bucket->claims);
-    uint64_t vacant = ALL_SLOTS & ~(claims | slot_bit(0) | slot_bit(atomic_load(&bucket->spent)));
+    uint64_t in_use = slot_bit(atomic_load(&bucket->spent));
+    uint64_t vacant = ALL_SLOTS & ~(claims | slot_bit(0) | in_use);
     if (!vacant) {
         if (excess(now_s, claims & ~ALL_SLOTS) > ABANDONED_AFTER_S)
             CAS(bucket->claims, &claims, 0);
         return 0;
     }
-    uint64_t slot = (uint64_t)__builtin_ctzll(vacant) - CLAIMS_SHIFT;
+    /* In turn, so that a reader who stalls does not soon find the same word with other terms. */
+    uint64_t later = vacant & -in_use;
+    uint64_t slot = (uint64_t)__builtin_ctzll(later ? later : vacant) - CLAIMS_SHIFT;
     if (!CAS(bucket->claims, &claims, (claims & ALL_SLOTS) | slot_bit(slot) | now_s))
         return 0;
     /* Another caller may have claimed, used and released it since it was seen vacant. */
@@ -104,7 +110,22 @@ static uint64_t claim_slot(struct bucket *bucket, uint64_t now_ns)
     return 0;
 }
 
-void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
+/* A level below 0 shows that the caller's time is stale. New terms then start when the refill has
+ * made that good, or else the refill since would be paid twice. */
+static uint64_t retuned(const struct reading *from, uint64_t slot, struct terms terms,
+                        uint64_t now_ns)
+{
+    if (!from->slot || from->level > terms.burst_milli)
+        return word_for(slot, terms, terms.burst_milli, now_ns);
+    if (from->level >= 0)
+        return word_for(slot, terms, from->level, now_ns);
+    uint64_t stale_ns = terms_refill_ns(from->terms, (uint64_t)-from->level);
+    return word_for(slot, terms, 0, now_ns + (stale_ns > STALEST_NS ? 0 : stale_ns));
+}
+
+enum occasion { ONLY_FIRST_TERMS, ANY_TERMS };
+
+static void tune(struct bucket *bucket, struct terms terms, enum occasion occasion, uint64_t now_ns)
 {
     uint64_t slot = 0;
     for (int tries = 0; !slot && tries < CAS_TRIES; tries++)
@@ -114,13 +135,31 @@ void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
     atomic_store(&bucket->terms[slot], (uint64_t)terms.per_minute_milli << 32 | terms.burst_milli);
     for (int tries = 0; tries < CAS_TRIES; tries++) {
         struct reading reading = read_bucket(bucket, now_ns);
-        int64_t level = reading.level > 0 ? reading.level : 0;
-        if (!reading.slot || level > terms.burst_milli)
-            level = terms.burst_milli;
-        if (CAS(bucket->spent, &reading.word, word_for(slot, terms, level, now_ns)))
+        if ((reading.slot && occasion == ONLY_FIRST_TERMS) ||
+            CAS(bucket->spent, &reading.word, retuned(&reading, slot, terms, now_ns)))
             break;
     }
     release_slot(bucket, slot);
+}
+
+void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
+{
+    tune(bucket, terms, ANY_TERMS, now_ns);
+}
+
+void bucket_start(struct bucket *bucket, struct terms terms, uint64_t now_ns)
+{
+    if (!(atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS))
+        tune(bucket, terms, ONLY_FIRST_TERMS, now_ns);
+}
+
+void bucket_empty(struct bucket *bucket, uint64_t now_ns)
+{
+    for (int tries = 0; tries < CAS_TRIES; tries++) {
+        struct reading reading = read_bucket(bucket, now_ns);
+        if (set_level(bucket, &reading, 0, now_ns))
+            return;
+    }
 }
 
 bool bucket_take(struct bucket *bucket, uint64_t amount, uint64_t keep, uint64_t now_ns)
@@ -166,5 +205,6 @@ uint64_t bucket_wait_ns(const struct bucket *bucket, uint64_t amount, uint64_t n
 
 bool bucket_is_full(const struct bucket *bucket, uint64_t now_ns)
 {
-    return bucket_level(bucket, now_ns) >= bucket_terms(bucket).burst_milli;
+    struct reading reading = read_bucket(bucket, now_ns);
+    return !reading.terms.burst_milli || reading.level >= reading.terms.burst_milli;
 }

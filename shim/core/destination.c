@@ -79,7 +79,7 @@ APART struct destination *destination_claim(struct core *core, struct attempt *a
     table.retire = retire_destination;
     table.context = budget;
     struct destination *destination = table_claim(table, attempt->destination_key, now_ns);
-    if (!LOAD(destination->active_ns))
+    if (!LOAD(destination->place.words[0]))
         place_store(&destination->place, &attempt->subject.place);
     attempt->destination = (size_t)(destination - budget->destinations);
     return destination;

@@ -128,7 +128,6 @@ uint64_t breaker_wait_ns(const struct hearing *hearing);
 bool breaker_admit(const struct hearing *hearing);
 void breaker_note_failure(struct destination *destination, const struct policy *policy,
                           uint64_t now_ns);
-void breaker_close(struct destination *destination);
 
 /* rules.c. Both return the reason to refuse, if any, and set the verdict's retry_in_ns. */
 enum reason rules_check(const struct hearing *hearing);

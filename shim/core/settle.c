@@ -42,7 +42,7 @@ succeed(struct core *core, struct attempt *attempt, struct destination *destinat
         UNLIKELY(call) && !recover(core, attempt, call, result->provisional, now_ns);
     if (attempt->unproven)
         return;
-    if (UNLIKELY(LOAD(destination->failures_in_a_row)))
+    if (UNLIKELY(LOAD(destination->failures_in_a_row) | LOAD(destination->breaker_until_ns)))
         breaker_close(destination);
     if (was_retry(attempt))
         return;
@@ -118,7 +118,7 @@ COLD static void fail(struct core *core, struct attempt *attempt, const struct r
 
 static void land(struct destination *destination, uint64_t now_ns)
 {
-    /* It starts again from 0 if the destination was evicted meanwhile. */
+    /* It starts again from 0 if the destination was evicted, or the attempt given up for lost. */
     if (UNLIKELY(ADD(destination->in_flight, -1) <= 0))
         ADD(destination->in_flight, 1);
     STORE(destination->active_ns, now_ns);

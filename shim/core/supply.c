@@ -13,9 +13,16 @@ void budget_join(struct budget *budget, const struct settings *settings, uint64_
     uint64_t before = LOAD(budget->asked_terms);
     if (before == asked || (before && !settings->terms_given))
         return;
-    /* In this order, so that nobody who joins meanwhile finds a bucket without terms. */
+    /* Terms come first, so that nobody who joins meanwhile finds a bucket without any. Defaults
+     * give way to a member that joins at the same moment. */
+    struct terms terms = terms_of(general->retries_per_minute, general->burst);
+    if (!settings->terms_given) {
+        bucket_start(&budget->bucket, terms, now_ns);
+        CAS(budget->asked_terms, &before, asked);
+        return;
+    }
     if (!budget_in_fleet(budget))
-        bucket_tune(&budget->bucket, terms_of(general->retries_per_minute, general->burst), now_ns);
+        bucket_tune(&budget->bucket, terms, now_ns);
     STORE(budget->asked_terms, asked);
 }
 

@@ -117,7 +117,8 @@ static uint64_t probe_wait_ns(const struct hearing *hearing, const struct bucket
         active_ns = max_u64(active_ns, LOAD(hearing->series->failed_ns));
     uint64_t quiet_ns = excess(hearing->now_ns, active_ns);
     /* A killed process leaves its attempt in flight, so that count is believed only for so long. */
-    if (LOAD(hearing->destination->in_flight) > 0 && quiet_ns < policy->window_ns)
+    if (LOAD(hearing->destination->in_flight) > 0 &&
+        quiet_ns < min_u64(policy->window_ns, MINUTE_NS))
         return interval_ns;
     return excess(interval_ns, quiet_ns);
 }
@@ -153,7 +154,9 @@ enum payer tokens_spend(const struct hearing *hearing)
 
     uint64_t active_ns = LOAD(destination->active_ns);
     if (!probe_wait_ns(hearing, section, active_ns) &&
-        CAS(destination->active_ns, &active_ns, hearing->now_ns))
+        CAS(destination->active_ns, &active_ns, hearing->now_ns)) {
+        STORE(destination->in_flight, 0); /* any that were counted have been given up for lost */
         return PAYER_PROBE;
+    }
     return PAYER_NONE;
 }

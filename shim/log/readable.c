@@ -55,8 +55,7 @@ static void add_fate(struct text *line, const struct record *record)
 void readable_attempt(const struct log *log, const struct record *record, uint64_t now_ns)
 {
     struct ledger *ledger = &log->run->ledger;
-    if (!bucket_terms(&ledger->lines).burst_milli)
-        bucket_tune(&ledger->lines, terms_of(LINES_PER_MINUTE, LINES_AT_ONCE), now_ns);
+    bucket_start(&ledger->lines, terms_of(LINES_PER_MINUTE, LINES_AT_ONCE), now_ns);
     if (!bucket_take(&ledger->lines, TOKEN, 0, now_ns)) {
         ADD(ledger->lines_held_back, 1);
         return;

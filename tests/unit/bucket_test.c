@@ -63,6 +63,18 @@ TEST(a_clock_reading_from_the_past_mints_nothing)
     assert_int_equal(drain(&bucket, START_NS + MINUTE_NS), 0);
 }
 
+TEST(nor_does_a_retune_with_one)
+{
+    struct bucket bucket = {0};
+    bucket_tune(&bucket, terms_of(60, 10), START_NS);
+    assert_int_equal(drain(&bucket, START_NS + MINUTE_NS), 10);
+    for (uint32_t rate = 60; rate <= 600; rate += 60) {
+        bucket_tune(&bucket, terms_of(rate, 10), START_NS);
+        assert_int_equal(drain(&bucket, START_NS + MINUTE_NS), 0);
+    }
+    assert_int_equal(drain(&bucket, START_NS + MINUTE_NS + 550 * MS_NS), 5);
+}
+
 TEST(retuning_keeps_the_level_cut_to_the_new_burst)
 {
     struct bucket bucket = {0};
@@ -103,13 +115,14 @@ static unsigned in_threads(void *(*work)(void *), void *context)
     return LOAD(granted);
 }
 
-static _Atomic unsigned rises;
+static _Atomic unsigned rises, started;
 
 static void *draw_and_retune(void *bucket)
 {
     uint64_t lowest = UINT64_MAX;
+    uint32_t first_rate = ADD(started, 1) % THREADS * TRIES;
     for (uint32_t try = 0; try < TRIES; try++) {
-        bucket_tune(bucket, terms_of(try, RATE_MAX), START_NS);
+        bucket_tune(bucket, terms_of(first_rate + try, RATE_MAX), START_NS);
         ADD(granted, bucket_take(bucket, TOKEN, 0, START_NS));
         uint64_t level = bucket_level(bucket, START_NS);
         ADD(rises, level > lowest);
@@ -147,7 +160,7 @@ TEST(a_retune_spares_the_slots_of_others_until_all_have_long_been_abandoned)
     for (unsigned slot = 3; slot < BUCKET_TERMS_SLOTS; slot++)
         assert_int_equal(LOAD(bucket.terms[slot]), 0);
 
-    abandon_claim(&bucket, 2);
+    abandon_claim(&bucket, LOAD(bucket.spent) % BUCKET_TERMS_SLOTS == 1 ? 2 : 1);
     bucket_tune(&bucket, terms_of(0, 30), START_NS + MINUTE_NS + SECOND_NS);
     assert_int_equal(bucket_terms(&bucket).burst_milli, 20 * TOKEN);
     bucket_tune(&bucket, terms_of(0, 30), START_NS + 2 * MINUTE_NS);
@@ -202,6 +215,7 @@ int main(void)
         cmocka_unit_test(the_level_stops_at_the_burst_even_at_the_highest_rate),
         cmocka_unit_test(a_draw_leaves_what_it_is_told_to_keep),
         cmocka_unit_test(a_clock_reading_from_the_past_mints_nothing),
+        cmocka_unit_test(nor_does_a_retune_with_one),
         cmocka_unit_test(retuning_keeps_the_level_cut_to_the_new_burst),
         cmocka_unit_test(a_member_changes_a_budgets_terms_only_by_giving_others),
         cmocka_unit_test(threads_that_draw_and_retune_get_exactly_the_level),

@@ -151,6 +151,19 @@ TEST(no_probe_goes_while_an_attempt_is_in_flight_unless_that_was_lost)
     assert_fate(sim_try(ASK(.facts.declared_retries = 1), FAILURE), "probe");
 }
 
+TEST(a_process_that_is_killed_in_flight_delays_only_one_probe)
+{
+    sim_start("burst = 0");
+    sim_begin(ASK(.url = 1));
+    sim_pass(600 * MINUTE_NS);
+    sim_try(PLAIN, FAILURE);
+    sim_pass(MINUTE_NS);
+    for (int round = 0; round < 5; round++) {
+        assert_fate(sim_try(PLAIN, FAILURE), "probe");
+        sim_pass(10 * SECOND_NS);
+    }
+}
+
 TEST(a_health_checker_reaches_each_of_its_dead_targets)
 {
     sim_start("mode = enforce");
@@ -206,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_small_bucket_reserves_one_token),
         cmocka_unit_test(a_probe_needs_the_interval_or_the_time_of_one_token),
         cmocka_unit_test(no_probe_goes_while_an_attempt_is_in_flight_unless_that_was_lost),
+        cmocka_unit_test(a_process_that_is_killed_in_flight_delays_only_one_probe),
         cmocka_unit_test(a_health_checker_reaches_each_of_its_dead_targets),
         cmocka_unit_test(the_hosts_of_a_section_share_its_budget_and_draw_on_the_general_one),
         cmocka_unit_test(a_section_loses_no_token_when_the_general_bucket_is_empty),

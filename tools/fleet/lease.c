@@ -115,7 +115,7 @@ void lease_fall_back(struct budget *budget, struct terms whole, uint32_t members
                           .burst_milli = (uint32_t)max_u64(whole.burst_milli / members,
                                                            min_u64(whole.burst_milli, TOKEN))};
     bucket_tune(&tie->share, share, from_ns);
-    bucket_take(&tie->share, bucket_level(&tie->share, from_ns), 0, from_ns);
+    bucket_empty(&tie->share, from_ns);
     bucket_give(&tie->share, hash_pair(budget->salt, from_ns) % TOKEN, from_ns);
 
     /* In this order, so that a process that is killed here leaves a budget that still refills. */
@@ -124,7 +124,7 @@ void lease_fall_back(struct budget *budget, struct terms whole, uint32_t members
     if (terms.per_minute_milli || terms.burst_milli != whole.burst_milli)
         bucket_tune(&budget->bucket, (struct terms){0, whole.burst_milli}, from_ns);
     if (joining)
-        bucket_take(&budget->bucket, bucket_level(&budget->bucket, from_ns), 0, from_ns);
+        bucket_empty(&budget->bucket, from_ns);
 }
 
 static void post(struct fleet_board *board, const struct grant *grant, uint64_t now_ns)

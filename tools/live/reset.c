@@ -14,10 +14,8 @@ static void close_breakers(struct budget *budget)
 {
     for (size_t slot = 0; slot < DESTINATIONS_MAX; slot++) {
         struct destination *destination = &budget->destinations[slot];
-        if (!LOAD(budget->destination_keys[slot]) || !LOAD(destination->breaker_until_ns))
-            continue;
-        STORE(destination->failures_in_a_row, 0);
-        STORE(destination->breaker_until_ns, 0);
+        if (LOAD(budget->destination_keys[slot]) && LOAD(destination->breaker_until_ns))
+            breaker_close(destination);
     }
 }
 
