@@ -104,12 +104,13 @@ thaw_redis() { kill -CONT "$REDIS_PID"; }
 
 @test "with Redis down from the start, --members gives a share, and it joins by itself" {
     kill_redis
+    began=$(now_ms)
     start_member 1 --retries-per-minute 600 --members 10
     start_member 2
     await '.state == "fallback"' 1
     await '.state == "joining" and .error != ""' 2
     storm 3 1
-    assert_between "$(retries)" 1 40
+    assert_between "$(retries)" 1 $((2 + $(minted 60 "$began")))
     start_redis
     await '.state == "linked" and .members == 2' 1 2
 }

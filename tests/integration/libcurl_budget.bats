@@ -88,8 +88,9 @@ load clients
 @test "a failure is forgotten after the window, however often it was refused meanwhile" {
     start_server 503
     repeat 12 go sleep=100
+    began=$SECONDS
     run allowing 0 window=700ms "$FETCH" url="$URL" "${WORDS[@]}"
-    assert_between "$(requests)" 2 8
+    assert_between "$(requests)" 2 $((2 + (SECONDS - began + 1) * 10 / 7))
 }
 
 @test "a program that never retries keeps its traffic when half of it fails" {

@@ -60,17 +60,19 @@ load clients
 
 @test "a flood of refusals is folded, and its total stays exact" {
     start_server 503
+    began=$SECONDS
     run allowing 2 "$FETCH" url="$URL" go=150
     assert_equal "$(logged '.decision == "refused"') $(summed retries_refused)" "147 147"
-    assert_between "$(wc -l <"$LOG")" 5 50
+    assert_between "$(wc -l <"$LOG")" 5 $((25 + 2 * (SECONDS - began)))
 }
 
 @test "standard error gets a readable line for a refusal, and no flood" {
     start_server 503
+    began=$SECONDS
     run --separate-stderr capped retries_per_minute=0 "$FETCH" url="$URL/orders" go=150
     # shellcheck disable=SC2154
     assert_matches "$stderr" "^retrycap.*127.0.0.1:$PORT/orders"
-    assert_between "$(wc -l <<<"$stderr")" 1 50
+    assert_between "$(wc -l <<<"$stderr")" 1 $((22 + SECONDS - began))
 }
 
 @test "log = off writes nothing" {
