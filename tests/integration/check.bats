@@ -125,6 +125,16 @@ compile() {
     assert_contains "$output" 'is unknown'
 }
 
+@test "a state folder that a run would refuse is warned of, and a missing one is not created" {
+    mkdir -m 777 open
+    touch file
+    for case in 'open: other users can replace' 'file: not a folder' 'no/parent: No such file'; do
+        run -0 check --state-dir "${case%%:*}"
+        assert_contains "$output" "cannot use the state folder $PWD/$case"
+    done
+    assert_equal "$(check --state-dir new 2>&1 >/dev/null && find . -name new)" ""
+}
+
 @test "a log that cannot be written is warned of, and one that can is not created" {
     run -0 check --log missing/x.jsonl
     assert_contains "$output" "cannot write the log $PWD/missing/x.jsonl: No such file"

@@ -2,6 +2,7 @@
 #include "../command.h"
 #include "listing.h"
 #include "program.h"
+#include "state.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -54,6 +55,19 @@ static bool could_write(const char *path)
     return access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(copy), W_OK) == 0);
 }
 
+/* The default folder, and one that is missing but could be made, are left uncreated. */
+static void check_state_folder(const struct settings *settings)
+{
+    char path_bytes[STATE_PATH_SIZE], problem_bytes[PROBLEM_SIZE];
+    struct text path = text_in(path_bytes, sizeof path_bytes);
+    struct text problem = text_in(problem_bytes, sizeof problem_bytes);
+    const char *folder = settings->state_dir;
+    if (!*folder || (access(folder, F_OK) != 0 && could_write(folder)))
+        return;
+    if (!state_folder(settings, &path, &problem))
+        command_error("warning: this user cannot use the %s", problem_bytes);
+}
+
 static int check_main(const struct invocation *invocation)
 {
     static struct listing listing;
@@ -82,6 +96,7 @@ static int check_main(const struct invocation *invocation)
     if (listing.settings->log == LOG_FILE && !could_write(listing.settings->log_path))
         command_error("warning: this user cannot write the log %s: %s", listing.settings->log_path,
                       strerror(errno));
+    check_state_folder(listing.settings);
     return !name || print_program(&program) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
