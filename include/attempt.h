@@ -103,6 +103,7 @@ struct facts {
     bool same_handle;          /* this libcurl handle's last attempt was at this call too */
     bool prepaid;              /* the connect() that carries it was charged as a retry */
     bool observe_only;         /* it may be somebody else's request */
+    bool listener;             /* it is so because its process listens on TCP */
 };
 
 struct job_layer {
@@ -131,6 +132,7 @@ struct verdict {
     bool unsafe;
     bool futile;
     bool key_changed;
+    bool listener;
     uint64_t waited_ns;
     uint64_t retry_in_ns; /* when a refused attempt may have a chance; NEVER: give up */
     struct layer_counts layers;

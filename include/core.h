@@ -126,9 +126,9 @@ void core_resend(struct core *core, struct attempt *attempt, uint64_t now_ns);
  * delivered. */
 bool core_guards_resend(const struct attempt *attempt);
 
-/* Whether a request that was seen outside libcurl is only to be observed. `listens` says whether
- * the process listens on TCP, and is asked only if that matters. */
-bool core_spares_socket_request(const struct attempt *attempt, bool (*listens)(void));
+/* Marks a request that was seen outside libcurl if it is only to be observed. `listens` says
+ * whether the process listens on TCP, and is asked only if that matters. */
+void core_spare_socket_request(struct attempt *attempt, bool (*listens)(void));
 
 /* A connection that lasts this long was a success, even if the peer never sends a byte. */
 #define PROVEN_AFTER_NS SECOND_NS

@@ -120,11 +120,12 @@ bool core_guards_resend(const struct attempt *attempt)
            forbids_write(attempt->policy, facts->write && !facts->idempotency_key);
 }
 
-bool core_spares_socket_request(const struct attempt *attempt, bool (*listens)(void))
+void core_spare_socket_request(struct attempt *attempt, bool (*listens)(void))
 {
+    struct facts *facts = &attempt->facts;
     enum sockets sockets = attempt->policy->sockets;
-    return sockets == SOCKETS_OBSERVE ||
-           (sockets == SOCKETS_AUTO && !attempt->facts.declared_retries && listens());
+    facts->listener = sockets == SOCKETS_AUTO && !facts->declared_retries && listens();
+    facts->observe_only |= facts->listener || sockets == SOCKETS_OBSERVE;
 }
 
 /* Adds one to a count that must stay within a limit. A NULL count has nothing to keep. */

@@ -131,6 +131,7 @@ static void add_verdict(struct text *line, const struct record *record)
     add_flag(line, "unsafe", &verdict->unsafe);
     add_flag(line, "futile", &verdict->futile);
     add_flag(line, "key_changed", &verdict->key_changed);
+    add_flag(line, "listener", &verdict->listener);
     if (verdict->waited_ns)
         add_ms(line, "waited_ms", verdict->waited_ns);
     add_name(line, "tokens");

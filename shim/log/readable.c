@@ -39,6 +39,9 @@ static void add_fate(struct text *line, const struct record *record)
         text_add(line, record->verdict.decision == DECISION_REFUSED ? " refused: "
                                                                     : " would be refused: ");
         explain_cause(line, &record->verdict);
+        if (record->verdict.listener)
+            text_add(line,
+                     " (this process listens on TCP, so refusing it takes sockets = enforce)");
         return;
     }
     text_add(line, " failed: ");

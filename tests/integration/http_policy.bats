@@ -34,6 +34,22 @@ runpy.run_path(sys.argv[0])' "$SCRIPTS/http_talk.py" "$URL" 3 "send=$REQUEST" re
     assert_results "1x 503, 2x reset+reset"
 }
 
+@test "the log and the report say why a process that listens was not refused" {
+    start_server 503
+    REQUEST=$GET listening log=stderr
+    assert_contains "$output" "listens on TCP, so refusing it takes sockets = enforce"
+    REQUEST=$GET listening
+    assert_equal "$(logged '.listener and .decision == "would_refuse"')" 2
+    "$RETRYCAP" report --json "$LOG" >report.json
+    assert_equal "$(jq -c '.findings[] | select(.id == "listener") | .retries' report.json)" 2
+    assert_contains "$(jq -r .suggested_settings report.json)" $'\n; sockets = enforce'
+    for case in auto:0 enforce:2; do
+        printf '[retrycap]\nretries_per_minute = 0\nsockets = %s\n' "${case%:*}" >replay.ini
+        run -0 "$RETRYCAP" report --json --replay replay.ini "$LOG"
+        assert_equal "$(jq .replay.refused <<<"$output")" "${case#*:}"
+    done
+}
+
 @test "a program that never retries keeps its traffic" {
     start_server '200;times=5' '503;share=0.3'
     talk 0 200 "send=$GET" reply

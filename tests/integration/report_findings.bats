@@ -69,3 +69,13 @@ evidence() {
     made_up 'range(90) as $call | attempt($call; 0; $call * 600), attempt($call; 1; $call * 600 + 60)' >"$LOG"
     assert_findings ""
 }
+
+@test "calls that were given up too soon to fail are no all-clear" {
+    made_up 'summary(1000; 10; 3)' >"$LOG"
+    assert_contains "$(figure .verdict)" "But 7 calls had no outcome"
+}
+
+@test "lost records are named as a gap" {
+    made_up 'summary(1000; 10; 10) + {lost_records: 4}' >"$LOG"
+    assert_contains "$(figure '.gaps[]')" "4 records were lost"
+}

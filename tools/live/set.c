@@ -98,7 +98,8 @@ static int change(struct budget *budget, const struct budget_view *view,
     if (flags[KEY_MODE] && view->has_fleet)
         puts("The mode changes on this machine alone.");
     if (switches_on && !view->file.is_run)
-        puts("Processes that started with mode off have not joined, and stay off.");
+        puts("Processes that started with mode off have not joined, and stay off. Those that start "
+             "later in a milder mode keep it.");
     return EXIT_SUCCESS;
 }
 
@@ -150,7 +151,8 @@ const struct command set_command = {
         "start of its id. What is not given stays as it is, except that a burst equal to the rate "
         "follows the rate. A smaller burst cuts the tokens; a larger one adds none. In a fleet, "
         "the rate and burst change for every machine.\n"
-        "A mode holds until the next `set`. A rate and burst hold until then, or until a member "
+        "A mode holds until the next `set`, but a program that starts later in a milder mode keeps "
+        "its own. A rate and burst hold until then, or until a member "
         "joins whose own rate settings differ from the last member's. A process that started with "
         "mode off has not joined, and cannot be switched on.",
     .example = "retrycap set payments --mode enforce --retries-per-minute 10\n"

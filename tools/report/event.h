@@ -45,6 +45,7 @@ struct logged_attempt {
     bool unsafe;
     bool futile;
     bool key_changed;
+    bool listener;
 };
 
 struct event {

@@ -25,6 +25,12 @@ static struct phrase key_changed(const struct finding *finding)
                             "had seen the request");
 }
 
+static struct phrase listener(const struct finding *finding)
+{
+    return repeats(finding, "cannot be refused without sockets = enforce, because the process "
+                            "listens on TCP and may be relaying other people's requests");
+}
+
 static struct phrase futile(const struct finding *finding)
 {
     return repeats(finding, "repeated a failure that cannot change");
@@ -75,6 +81,7 @@ static struct phrase rising(const struct finding *finding)
 const struct finding_words finding_words[FINDING_COUNT] = {
     [FINDING_UNSAFE_WRITE] = {"unsafe_write", "Unsafe repeated writes", unsafe_write},
     [FINDING_KEY_CHANGED] = {"key_changed", "Changing idempotency keys", key_changed},
+    [FINDING_LISTENER] = {"listener", "Uncapped retries in a server", listener},
     [FINDING_FUTILE] = {"futile", "Futile retries", futile},
     [FINDING_RETRY_AFTER] = {"retry_after_ignored", "Retry-After ignored", retry_after},
     [FINDING_STARVED] = {"starved", "Early calls starved later ones", starved},

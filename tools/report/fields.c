@@ -15,7 +15,7 @@ enum {
 static const char *const event_words[EVENT_TYPE_COUNT] = {"attempt", "summary", "exit"};
 
 /* The version and the event are read ahead of the rest. */
-const struct field fields[FIELD_COUNT] = {
+const struct field fields[] = {
     [FIELD_VERSION] = {"v", FORM_NUMBER, .events = 0},
     [FIELD_EVENT] = {"event", FORM_WORD, .events = 0, AT(type), WORDS(event_words)},
     [FIELD_TIME] = {"time", FORM_TIME, ANY, AT(time_ns)},
@@ -56,6 +56,7 @@ const struct field fields[FIELD_COUNT] = {
     {"unsafe", FORM_FLAG, ATTEMPT, AT(attempt.unsafe)},
     {"futile", FORM_FLAG, ATTEMPT, AT(attempt.futile)},
     {"key_changed", FORM_FLAG, ATTEMPT, AT(attempt.key_changed)},
+    {"listener", FORM_FLAG, ATTEMPT, AT(attempt.listener)},
     {"waited_ms", FORM_MILLISECONDS, ATTEMPT, AT(attempt.waited_ns)},
     {"retry_after_ms", FORM_MILLISECONDS, ATTEMPT, AT(attempt.retry_after_ns)},
     {"kind", FORM_WORD, SUMMARY, AT(kind), WORDS(kind_words)},
@@ -68,3 +69,4 @@ const struct field fields[FIELD_COUNT] = {
     {"would_refuse", FORM_SIGNED, SUMMARY, AT(summary.totals[TOTAL_WOULD_REFUSE])},
     {"lost_records", FORM_NUMBER, SUMMARY, AT(summary.lost_records)},
 };
+_Static_assert(COUNT_OF(fields) == FIELD_COUNT, "a row was added or removed");

@@ -31,7 +31,7 @@ enum field_name {
     FIELD_JOB,
     FIELD_JOB_PROGRAM,
     FIELD_JOB_RETRIES,
-    FIELD_COUNT = 46
+    FIELD_COUNT = 47
 };
 
 struct field {
@@ -45,6 +45,6 @@ struct field {
     int parent; /* the group that it is in; 0: none */
 };
 
-extern const struct field fields[FIELD_COUNT];
+extern const struct field fields[];
 
 #endif

@@ -51,6 +51,8 @@ static uint64_t watch_retry(struct habits *habits, const struct event *event)
     habits->seen[FINDING_UNSAFE_WRITE].retries += attempt->unsafe ? attempt->count : 0;
     habits->seen[FINDING_KEY_CHANGED].retries += attempt->key_changed ? attempt->count : 0;
     habits->seen[FINDING_FUTILE].retries += attempt->futile ? attempt->count : 0;
+    if (attempt->listener && attempt->decision == DECISION_WOULD_REFUSE)
+        habits->seen[FINDING_LISTENER].retries += attempt->count;
     watch_retry_after(habits, event, came_ns);
 
     if (attempt->count > 1) {

@@ -72,6 +72,7 @@ bool rehearse_begin(struct rehearsal *rehearsal, struct take *take, const struct
     struct core *core = &rehearsal->cast.core;
     struct attempt *attempt = &take->attempt;
     memset(attempt, 0, offsetof(struct attempt, subject));
+    take->refused = false;
     dress(rehearsal, take, event);
     cast_enter(&rehearsal->cast, &take->role, now_ns);
     if (!aim(core, attempt, event) || core_begin(core, attempt, now_ns))
@@ -83,7 +84,10 @@ bool rehearse_begin(struct rehearsal *rehearsal, struct take *take, const struct
         /* Whether the caller could have been kept waiting shows only where it was not. */
         core_judge(core, attempt, event->attempt.reason == REASON_RETRY_AFTER ? 0 : NEVER, now_ns);
     }
-    return attempt->verdict.decision != DECISION_SENT;
+    bool objected = attempt->verdict.decision != DECISION_SENT;
+    bool spared = event->attempt.listener && attempt->policy->sockets != SOCKETS_ENFORCE;
+    take->refused = objected && !spared;
+    return objected;
 }
 
 /* An attempt that was refused in the log has no outcome, and is taken to fail as the last did. */
@@ -99,12 +103,13 @@ static struct result result_of(const struct event *event)
                            .retry_after_ns = logged->retry_after_ns};
 }
 
-static void count_verdict(struct prediction *prediction, const struct verdict *verdict,
+static void count_verdict(struct prediction *prediction, const struct take *take,
                           const struct event *event, uint64_t count)
 {
+    const struct verdict *verdict = &take->attempt.verdict;
     bool retry = event_is_retry(event);
     prediction->retries += retry ? count : 0;
-    if (verdict->decision == DECISION_SENT || (!retry && verdict->depth))
+    if (!take->refused || (!retry && verdict->depth))
         return;
     prediction->successes_at_risk += outcome_is_good(event->attempt.outcome) ? count : 0;
     if (!retry) {
@@ -126,7 +131,7 @@ void rehearse_end(struct rehearsal *rehearsal, struct take *take, const struct e
 {
     struct core *core = &rehearsal->cast.core;
     struct result result = result_of(event);
-    count_verdict(rehearsal->prediction, &take->attempt.verdict, event, count);
+    count_verdict(rehearsal->prediction, take, event, count);
     if (core_mode(core, &take->attempt) == MODE_OFF)
         return;
     cast_enter(&rehearsal->cast, &take->role, now_ns);
@@ -143,7 +148,7 @@ void rehearse_take_back(struct rehearsal *rehearsal, const struct event *event, 
         return;
     cast_enter(&rehearsal->cast, &take->role, now_ns);
     core_take_back(&rehearsal->cast.core, &take->attempt, &result, now_ns);
-    rehearsal->prediction->successes_at_risk -= take->attempt.verdict.decision != DECISION_SENT;
+    rehearsal->prediction->successes_at_risk -= take->refused;
     take->role.series = 0;
 }
 

@@ -12,6 +12,7 @@ enum { SUCCESSES_KEPT = 256 };
 struct take {
     struct role role;
     struct attempt attempt;
+    bool refused; /* in this replay */
 };
 
 struct rehearsal {

@@ -41,6 +41,10 @@ static void explain_headline(const struct report *report, struct summary *summar
     if (!(figures_retries(totals) + totals->given_up)) {
         summary->severity = SEVERITY_CALM;
         summary->headline = say("No failures and no retries in %s.", say_calls(totals->calls).text);
+        if (totals->calls > totals->first_attempt_successes)
+            say_more(&summary->headline,
+                     " But %s had no outcome, as when a program gives up within a second.",
+                     say_calls(totals->calls - totals->first_attempt_successes).text);
         if (!saw_a_request(report))
             say_more(&summary->headline,
                      " But retrycap saw only connections, not what was sent on them.");

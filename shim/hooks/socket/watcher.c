@@ -68,7 +68,7 @@ COLD static enum admission judge(struct watcher *watcher, struct attempt *attemp
         return ADMIT_UNWATCHED;
     struct facts *facts = &attempt->facts;
     facts->prepaid = prepaid;
-    facts->observe_only |= core_spares_socket_request(attempt, process_listens);
+    core_spare_socket_request(attempt, process_listens);
     if (facts->observe_only) {
         gate_judge(attempt, (struct caller){.fd = watcher->fd});
         return ADMIT_GOES;
