@@ -96,7 +96,7 @@ sent_layers() {
     start_server 503
     cat >worker <<'END'
 sleep "0.$1"
-exec "$2" url="$3" go sleep=3000
+exec "$2" url="$3" go meet=6
 END
     run tree_allowing 0 -- sh -c 'seq 6 | xargs -P6 -I{} sh worker {} "$@"' - "$FETCH" "$URL"
     assert_requests 6
@@ -104,7 +104,7 @@ END
 
 @test "make -j recipes keep their first attempts" {
     start_server 503
-    printf '1 2 3 4:\n\tsleep 0.$@; %s url=%s go sleep=3000\n' "$FETCH" "$URL" >Makefile
+    printf '1 2 3 4:\n\tsleep 0.$@; %s url=%s go meet=4\n' "$FETCH" "$URL" >Makefile
     run tree_allowing 0 -- make -k -j4 1 2 3 4
     assert_requests 4
 }

@@ -11,10 +11,12 @@
 #include "../../../shim/hooks/curl/newer.h"
 
 #include <err.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -215,6 +217,18 @@ static void set_resume(const char *offset)
     curl_easy_setopt(easy, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)number(offset));
 }
 
+/* Waits until this many processes in the working directory have got here. */
+static void meet(const char *count)
+{
+    struct stat status;
+    int fd = open("meeting", O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (fd < 0 || write(fd, "+", 1) != 1)
+        err(2, "meeting");
+    while (!fstat(fd, &status) && status.st_size < number(count))
+        poll(NULL, 0, 10);
+    close(fd);
+}
+
 static void sleep_ms(const char *duration)
 {
     poll(NULL, 0, (int)number(duration));
@@ -240,6 +254,7 @@ static const struct {
     {"trust", set_trusted},
     {"resume", set_resume},
     {"sleep", sleep_ms},
+    {"meet", meet},
 };
 
 static const struct {

@@ -1,5 +1,6 @@
 /* What the hazard_* programs share. Each is a correct program that is run as `NAME CASE PORT`, and
- * exits with 0 unless something harmed it. All here but run_case() is safe in a signal handler. */
+ * exits with 0 unless something harmed it. All here but the last two is safe in a signal handler.
+ */
 #ifndef RETRYCAP_TESTS_HAZARD_H
 #define RETRYCAP_TESTS_HAZARD_H
 
@@ -128,6 +129,15 @@ static inline void reap(pid_t child)
 {
     int status = -1;
     CHECK(child > 0 && waitpid(child, &status, WUNTRACED) == child && status == 0);
+}
+
+static inline bool is_asleep(int id)
+{
+    char text[128];
+    snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
+    FILE *status = fopen(text, "r");
+    CHECK(status && fgets(text, sizeof text, status) && !fclose(status));
+    return strstr(text, ") S ");
 }
 
 static inline int run_case(const struct hazard *hazards, int argc, char **argv)

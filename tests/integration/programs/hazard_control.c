@@ -152,6 +152,16 @@ static void jump_out(int signal_number)
     siglongjmp(escape, signal_number);
 }
 
+static void *alarm_main_once_it_waits(void *unused)
+{
+    do
+        usleep(50000);
+    while (!is_asleep(getpid()));
+    usleep(50000);
+    CHECK(!syscall(SYS_tgkill, getpid(), getpid(), SIGALRM));
+    return unused;
+}
+
 /* As wget times out. */
 static void longjmp_from_connect(void)
 {
@@ -160,7 +170,8 @@ static void longjmp_from_connect(void)
     for (volatile int i = 0; i < 2; i++) {
         volatile int fd = tcp_socket(0);
         if (!sigsetjmp(escape, 1)) {
-            on_alarm(jump_out, 50000, 0);
+            on_alarm(jump_out, 0, 0);
+            pthread_detach(start(alarm_main_once_it_waits, 0));
             CHECK(dial(fd) == 0);
         }
         close(fd);

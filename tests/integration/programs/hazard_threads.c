@@ -28,15 +28,6 @@ static void *read_reply(void *unused)
     return unused;
 }
 
-static bool is_asleep(int id)
-{
-    char text[128];
-    snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
-    FILE *status = fopen(text, "r");
-    CHECK(status && fgets(text, sizeof text, status) && !fclose(status));
-    return strstr(text, ") S ");
-}
-
 static void start_until_asleep(struct worker *worker, void *(*body)(void *))
 {
     CHECK(!pthread_create(&worker->thread, NULL, body, NULL));
