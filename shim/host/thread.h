@@ -19,6 +19,7 @@ struct thread {
     uint64_t refused_ns;
     int transfers;    /* that it has put in a multi handle, and that have not ended */
     bool uncollected; /* it has not yet learnt of its last refused connect() */
+    bool forking;
 
     uint64_t connected_ns; /* its last successful connect */
     uint16_t connected_port;

@@ -72,6 +72,11 @@ load hazard
     unharmed mode=off fork_lookup children-use-libcurl
 }
 
+@test "another library's fork handlers use libcurl, or wait for a thread that does" {
+    dead_port
+    unharmed fork_lookup handlers-use-libcurl
+}
+
 @test "a constructor waits for a thread that makes the first use of libcurl" {
     dead_port
     unharmed loader constructor-waits
