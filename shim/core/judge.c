@@ -138,7 +138,7 @@ static void conclude(const struct hearing *hearing, enum reason reason)
     struct verdict *verdict = &attempt->verdict;
     struct destination *destination = hearing->destination;
     verdict->reason = reason;
-    verdict->listener = hearing->rank && attempt->facts.listener;
+    verdict->listener = (hearing->rank || reason) && attempt->facts.listener;
     verdict->tokens_milli = (uint32_t)bucket_level(&hearing->core->budget->bucket, hearing->now_ns);
     verdict->waited_ns = excess(hearing->now_ns, attempt->began_ns);
     attempt->began_ns = hearing->now_ns;

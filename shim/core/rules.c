@@ -124,7 +124,7 @@ void core_spare_socket_request(struct attempt *attempt, bool (*listens)(void))
 {
     struct facts *facts = &attempt->facts;
     enum sockets sockets = attempt->policy->sockets;
-    facts->listener = sockets == SOCKETS_AUTO && !facts->declared_retries && listens();
+    facts->listener = sockets != SOCKETS_ENFORCE && !facts->declared_retries && listens();
     facts->observe_only |= facts->listener || sockets == SOCKETS_OBSERVE;
 }
 

@@ -50,6 +50,14 @@ runpy.run_path(sys.argv[0])' "$SCRIPTS/http_talk.py" "$URL" 3 "send=$REQUEST" re
     done
 }
 
+@test "the replay spares a listener from the breaker too, whatever the log was taken with" {
+    start_server 503
+    REQUEST=$GET listening breaker=1 sockets=observe
+    printf '[retrycap]\nretries_per_minute = 0\nbreaker = 1\n' >replay.ini
+    run -0 "$RETRYCAP" report --json --replay replay.ini "$LOG"
+    assert_equal "$(jq -c '.replay | [.retries, .refused, .first_attempts_refused]' <<<"$output")" '[2,0,0]'
+}
+
 @test "a program that never retries keeps its traffic" {
     start_server '200;times=5' '503;share=0.3'
     talk 0 200 "send=$GET" reply

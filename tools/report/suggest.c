@@ -57,8 +57,8 @@ void suggest(struct report *report)
         add_key(&snippet, "A write that may have been applied is not sent again.", "unsafe_writes",
                 "refuse");
     if (findings[FINDING_LISTENER].retries)
-        add_key(&snippet, "Caps a process that listens. Leave it off for a proxy or gateway.",
-                "; sockets", "enforce");
+        text_add(&snippet, "; Caps a process that listens. Leave it off for a proxy or gateway.\n"
+                           "; sockets = enforce\n");
     if (findings[FINDING_FUTILE].retries && !needs->futile_recoveries)
         add_key(&snippet, "No retry of a permanent failure succeeded.", "permanent", "refuse");
     if (findings[FINDING_RETRY_AFTER].retries)
