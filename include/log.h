@@ -17,6 +17,9 @@ struct log {
 /* Notes what standard error is now. Later it is written to only while it is still that. */
 void log_note_stderr(char *const *environment);
 
+/* The descriptor that a path such as /dev/stdout is a name for, or -1. */
+int log_descriptor_named(const char *path);
+
 /* `program` may be a path; its last part names the process in records. */
 void log_open(struct log *log, const struct settings *settings, struct state *run,
               struct budget *budget, const char *program);

@@ -13,6 +13,8 @@
 /* How a run's processes find its state file, and a bare preload's children its start. */
 #define RUN_VARIABLE "RETRYCAP_RUN"
 #define STARTED_VARIABLE "RETRYCAP_STARTED"
+/* DEVICE:INODE of a run's log, if that is one of its descriptors other than 2. */
+#define STREAM_VARIABLE "RETRYCAP_STREAM"
 /* Marks a complaint that an ancestor has already made. */
 #define COMPLAINED_VARIABLE "RETRYCAP_COMPLAINED"
 
@@ -43,7 +45,7 @@ struct state *state_open(const char *path, struct text *problem);
 struct state *state_open_or_create(const char *path, struct text *problem);
 
 /* The same, and the file has a read lock (F_OFD_GETLK shows it) for as long as this process or a
- * fork of it has it mapped. */
+ * fork of it has it mapped. It is not created in another user's folder: errno is then ENOENT. */
 struct state *state_hold(const char *path, struct text *problem);
 
 void state_close(struct state *state);

@@ -38,8 +38,9 @@ static const char *path_in(char *const *variables)
 /* Kubernetes sets RETRYCAP_REDIS_* in every pod beside a service called retrycap-redis. */
 static bool is_reserved(struct span variable)
 {
-    static const char starts[][24] = {RUN_VARIABLE "=", CONFIG_VARIABLE "=", STARTED_VARIABLE "=",
-                                      COMPLAINED_VARIABLE "=", VARIABLE_PREFIX "REDIS_"};
+    static const char starts[][24] = {RUN_VARIABLE "=",     CONFIG_VARIABLE "=",
+                                      STARTED_VARIABLE "=", COMPLAINED_VARIABLE "=",
+                                      STREAM_VARIABLE "=",  VARIABLE_PREFIX "REDIS_"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (span_skip(&variable, starts[i]))
             return true;

@@ -6,6 +6,8 @@
 #include "sys.h"
 #include "version.h"
 
+#include <errno.h>
+
 /* Room for the longest record, with every byte of every string escaped. */
 enum { LINE_SIZE = 2560 };
 
@@ -80,11 +82,13 @@ static void begin(struct text *line, const struct log *log, const char *event, u
     add_string(line, "process.executable.name", program, PROGRAM_SIZE);
 }
 
-static void finish(struct text *line, const struct log *log)
+static bool finish(struct text *line, const struct log *log)
 {
     text_add(line, "}\n");
-    if (line->bytes[line->length - 1] != '\n' || !sink_file(log->settings->log_path, line))
-        ADD(log->budget->lost_records, 1);
+    if (line->bytes[line->length - 1] == '\n' && sink_file(log->settings->log_path, line))
+        return true;
+    ADD(log->budget->lost_records, 1);
+    return false;
 }
 
 static void add_place(struct text *line, const struct place *place)
@@ -172,7 +176,9 @@ void json_attempt(const struct log *log, const struct record *record)
         add_string(&line, "http.request.method", subject->method, METHOD_SIZE);
         add_string(&line, "url.path", subject->path, URL_PATH_SIZE);
     }
-    finish(&line, log);
+    /* A healthy program's standard error is left alone: it may be part of captured output. */
+    if (!finish(&line, log) && is_worth_a_line(&record->verdict, &record->result, record->amends))
+        loss_tell(log->settings->log_path, errno, text_in(buffer, sizeof buffer));
 }
 
 void json_summary(const struct log *log, const struct place *place, const char *program,

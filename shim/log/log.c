@@ -20,7 +20,7 @@ void log_open(struct log *log, const struct settings *settings, struct state *ru
     text_add(&text, last_part_of(program));
     log->program_key = hash_bytes(text.bytes, text.length);
     if (settings->log == LOG_FILE)
-        sink_note_path(settings->log_path, run->pid);
+        sink_note_path(settings->log_path);
 }
 
 COLD static void write_record(const struct log *log, const struct attempt *attempt,
@@ -28,8 +28,7 @@ COLD static void write_record(const struct log *log, const struct attempt *attem
 {
     const struct verdict *verdict = &attempt->verdict;
     bool refusal = verdict->decision != DECISION_SENT && !amends;
-    bool failed_retry = verdict->depth && outcome_is_failure(result->outcome);
-    if (log->settings->log == LOG_STDERR && !refusal && !failed_retry)
+    if (log->settings->log == LOG_STDERR && !is_worth_a_line(verdict, result, amends))
         return;
 
     int saved = errno;

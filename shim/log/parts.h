@@ -6,13 +6,24 @@
 
 #define FOLD_NS SECOND_NS
 
-/* sink.c. Each makes one write, is true if that took the whole line, and may change errno. A
- * line that the file did not take is overwritten. */
-bool sink_file(const char *path, struct text *line);
+/* sink.c. Each makes one write, is true if that took the whole line, and may change errno. */
+bool sink_file(const char *path, const struct text *line);
 bool sink_stderr(const struct text *line);
 
-/* For a path such as /dev/stdout, notes which file that is now. `run_pid` is 0 outside a run. */
-void sink_note_path(const char *path, uint32_t run_pid);
+/* For a path such as /dev/stdout, notes which file that is. */
+void sink_note_path(const char *path);
+
+/* loss.c. Speaks once in a process, if `error` will last. `line` is empty room, lent to spare the
+ * stack. */
+void loss_tell(const char *path, int error, struct text line);
+
+/* Whether the default log would show it. */
+static inline bool is_worth_a_line(const struct verdict *verdict, const struct result *result,
+                                   bool amends)
+{
+    bool refusal = verdict->decision != DECISION_SENT && !amends;
+    return refusal || (verdict->depth && outcome_is_failure(result->outcome));
+}
 
 /* redact.c */
 void redact_path(char redacted[URL_PATH_SIZE], const char *path);

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <time.h>
 
-enum { COMPLAINT_SIZE = 1536, DESCRIPTOR_PATH_SIZE = 32, PATH_SHOWN = 800 };
+enum { COMPLAINT_SIZE = 1536, DESCRIPTOR_PATH_SIZE = 32 };
 
 /* A descriptor of the program's, which is written to only while it is the file that it was. */
 struct outlet {
@@ -24,20 +24,32 @@ static struct outlet first_stderr, first_other;
 /* Set if the log's path is a name for a descriptor. */
 static const struct outlet *log_outlet;
 
-/* Under inetd, descriptor 2 is a client's socket. systemd names the journal's as DEVICE:INODE. */
-static bool is_journal(const struct stat *status, char *const *environment)
+/* Reads a variable that names a file as DEVICE:INODE. */
+static bool read_identity(char *const *environment, const char *name, struct outlet *outlet)
 {
-    const char *stream = environment_value(environment, "JOURNAL_STREAM");
-    return stream && scan_number(&stream) == status->st_dev && *stream++ == ':' &&
-           scan_number(&stream) == status->st_ino;
+    const char *identity = environment_value(environment, name);
+    if (!identity)
+        return false;
+    outlet->device = scan_number(&identity);
+    identity += *identity == ':';
+    outlet->inode = scan_number(&identity);
+    return true;
 }
 
+static bool is_file_of(const struct outlet *outlet, const struct stat *status)
+{
+    return status->st_dev == outlet->device && status->st_ino == outlet->inode;
+}
+
+/* Under inetd, descriptor 2 is a client's socket. systemd says which is the journal's. */
 static struct outlet outlet_for(int fd, const struct stat *status, char *const *environment)
 {
-    return (struct outlet){.usable = !S_ISSOCK(status->st_mode) || is_journal(status, environment),
-                           .fd = fd,
-                           .device = status->st_dev,
-                           .inode = status->st_ino};
+    struct outlet journal;
+    bool usable =
+        !S_ISSOCK(status->st_mode) ||
+        (read_identity(environment, "JOURNAL_STREAM", &journal) && is_file_of(&journal, status));
+    return (struct outlet){
+        .usable = usable, .fd = fd, .device = status->st_dev, .inode = status->st_ino};
 }
 
 void log_note_stderr(char *const *environment)
@@ -47,8 +59,7 @@ void log_note_stderr(char *const *environment)
         first_stderr = outlet_for(STDERR_FILENO, &status, environment);
 }
 
-/* The descriptor that `path` is a name for, or -1. */
-static int descriptor_named(const char *path)
+int log_descriptor_named(const char *path)
 {
     static const struct {
         char start[16];
@@ -71,30 +82,18 @@ static int descriptor_named(const char *path)
     return -1;
 }
 
-/* `pid` 0 is this process. */
-static const char *descriptor_path(char path[DESCRIPTOR_PATH_SIZE], uint32_t pid, int fd)
-{
-    struct text text = text_in(path, DESCRIPTOR_PATH_SIZE);
-    text_add(&text, pid ? "/proc/" : "/proc/self");
-    if (pid)
-        text_add_number(&text, pid);
-    text_add(&text, "/fd/");
-    text_add_number(&text, fd);
-    return path;
-}
-
 /* In a run it is the run's own standard output that is meant, not the pipe of a $(command). */
-void sink_note_path(const char *path, uint32_t run_pid)
+void sink_note_path(const char *path)
 {
-    int fd = descriptor_named(path);
+    int fd = log_descriptor_named(path);
     log_outlet = fd < 0 ? NULL : fd == STDERR_FILENO ? &first_stderr : &first_other;
-    if (log_outlet != &first_other)
-        return;
-    char runs[DESCRIPTOR_PATH_SIZE];
     struct stat status;
-    if (!syscall(SYS_newfstatat, AT_FDCWD, descriptor_path(runs, run_pid, fd), &status, 0) ||
-        sys_fstat(fd, &status))
-        first_other = outlet_for(fd, &status, environ);
+    if (log_outlet != &first_other || !sys_fstat(fd, &status))
+        return;
+    first_other = outlet_for(fd, &status, environ);
+    struct outlet runs;
+    if (read_identity(environ, STREAM_VARIABLE, &runs) && !is_file_of(&runs, &status))
+        first_other.usable = false;
 }
 
 static bool write_line(int fd, const struct text *line)
@@ -121,15 +120,17 @@ static bool write_to_stream(int fd, const struct text *line)
         room.revents != POLLOUT)
         return false;
     char path[DESCRIPTOR_PATH_SIZE];
-    int own = sys_open(descriptor_path(path, 0, fd), O_WRONLY | O_APPEND, 0);
+    struct text name = text_in(path, sizeof path);
+    text_add(&name, "/proc/self/fd/");
+    text_add_number(&name, fd);
+    int own = sys_open(path, O_WRONLY | O_APPEND, 0);
     return own < 0 ? write_line(fd, line) : write_and_close(own, line);
 }
 
 static bool write_to_outlet(const struct outlet *outlet, const struct text *line)
 {
     struct stat status;
-    if (!outlet->usable || !sys_fstat(outlet->fd, &status) || status.st_dev != outlet->device ||
-        status.st_ino != outlet->inode)
+    if (!outlet->usable || !sys_fstat(outlet->fd, &status) || !is_file_of(outlet, &status))
         return false;
     if (S_ISSOCK(status.st_mode))
         return syscall(SYS_sendto, outlet->fd, line->bytes, line->length,
@@ -143,53 +144,13 @@ bool sink_stderr(const struct text *line)
     return write_to_outlet(&first_stderr, line);
 }
 
-/* For failures that will last until somebody acts. strerror() is not safe in a signal handler. */
-static const char *lasting_cause(int error)
+bool sink_file(const char *path, const struct text *line)
 {
-    static const struct {
-        int error;
-        char cause[32];
-    } causes[] = {{ENOENT, "its folder does not exist"},
-                  {ENOTDIR, "its folder does not exist"},
-                  {EISDIR, "it is a folder"},
-                  {EACCES, "permission is denied"},
-                  {EPERM, "permission is denied"},
-                  {EROFS, "the file system is read-only"},
-                  {ENOSPC, "the disk is full"},
-                  {EDQUOT, "the disk quota is used up"}};
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (causes[i].error == error)
-            return causes[i].cause;
-    return NULL;
-}
-
-/* The log cannot hold the news of its own loss. The lost line's buffer is used, to spare the stack.
- */
-static void tell_of_loss(const char *path, struct text *line, int error)
-{
-    static _Atomic bool told;
-    const char *cause = lasting_cause(error);
-    if (!cause || SWAP(told, true))
-        return;
-    *line = text_in(line->bytes, line->capacity);
-    text_add(line, "retrycap: cannot write the log ");
-    text_add_foreign(line, path, PATH_SHOWN);
-    text_add(line, ": ");
-    text_add(line, cause);
-    text_add(line, "; records are being lost\n");
-    sink_stderr(line);
-}
-
-bool sink_file(const char *path, struct text *line)
-{
+    errno = 0; /* a short write sets none */
     if (log_outlet)
         return write_to_outlet(log_outlet, line);
-    errno = 0; /* a short write sets none */
     int fd = sys_open(path, O_WRONLY | O_APPEND | O_CREAT, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
-    bool written = fd >= 0 && write_and_close(fd, line);
-    if (!written)
-        tell_of_loss(path, line, errno);
-    return written;
+    return fd >= 0 && write_and_close(fd, line);
 }
 
 void log_complain(const char *message)

@@ -133,6 +133,16 @@ static struct state *open_file(const char *path, enum grip grip, struct text *pr
     return state;
 }
 
+/* A process of a run may have become another user, whose file the run's user could not sweep. */
+static bool is_own_folder(const char *folder)
+{
+    struct stat status;
+    bool own = !syscall(SYS_newfstatat, AT_FDCWD, folder, &status, 0) &&
+               (status.st_uid == (uid_t)syscall(SYS_geteuid) || status.st_mode & S_ISVTX);
+    errno = ENOENT;
+    return own;
+}
+
 /* Fills a file under a name of its own, then links it into place unless somebody else was first. */
 static struct state *create(const char *path, enum grip grip)
 {
@@ -141,6 +151,9 @@ static struct state *create(const char *path, enum grip grip)
     text_add(&name, path);
     while (name.length && draft[name.length - 1] != '/')
         name.length--;
+    draft[name.length] = '\0';
+    if (grip == GRIP_LOCK && !is_own_folder(draft))
+        return NULL;
     text_add(&name, ".draft-");
     text_add_digits(&name, sys_random(), 16, 16);
 

@@ -106,6 +106,18 @@ load hazard
     assert_contains "$output" '"event":"exit"'
 }
 
+@test "and so it does in a script that outlives the run, whose other programs still log" {
+    start_server '200;body=stock'
+    mkfifo go
+    # shellcheck disable=SC2016
+    capped_run --log /dev/stdout -- sh -c '(read -r _ <go
+        echo "$(curl -s "$0")" >captured; curl -so reply "$0"; touch finished) 3>&- &' "$URL" >out
+    echo >go
+    wait_until test -e finished
+    assert_equal "$(<captured)" stock
+    assert_contains "$(<out)" '"event":"summary"'
+}
+
 # An open breaker's refusals of first attempts are folded together, whichever process of a run makes
 # them. More are killed than there are places for one kind of record, each given up after 10 s.
 @test "processes that are killed while writing folded records stop neither logging nor folding" {

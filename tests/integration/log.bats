@@ -136,6 +136,13 @@ unwritable() {
     unwritable "$PWD" "it is a folder"
 }
 
+@test "a program that never retries is not told of a log that cannot be written" {
+    start_server 503 200
+    run --separate-stderr allowing 2 log=/dev/full "$FETCH" url="$URL/a" go url="$URL/b" go
+    assert_equal "$stderr" ""
+    assert_requests 2
+}
+
 @test "a FIFO that has no reader yet is not complained of" {
     start_server 503
     mkfifo fifo

@@ -194,6 +194,17 @@ has_no_runs() {
     assert_equal "run-$(jq -r .run "$LOG" | uniq)" "$(state_files)"
 }
 
+@test "a run's file is not made again in another user's folder" {
+    ((EUID == 0)) || skip 'needs root'
+    install -d -o nobody -m 700 theirs
+    run -0 bare env LD_PRELOAD="$SHIM" RETRYCAP_RUN="$PWD/theirs/run-0123456789abcdef" true
+    assert_equal "$output$(ls -A theirs)" ''
+}
+
+@test "a run with no deadline passes no start down" {
+    run -1 capped_run -- printenv RETRYCAP_STARTED
+}
+
 @test "a run's file that is made again does not restart the deadline" {
     start_server 503
     outliving 'sleep 1' --deadline 1s

@@ -120,8 +120,7 @@ static int run_main(const struct invocation *invocation)
     }
 
     struct ending ending = {.status = EXIT_LAUNCHER_FAILED};
-    if (preload_export(library, folder.bytes) &&
-        export_run(file.path, file.state->run.started_ns)) {
+    if (preload_export(library, folder.bytes) && export_run(&file, settings)) {
         warn_if_unseen(invocation->operands[0]);
         ending = supervise(&child, file.state, settings, invocation->operands);
     }

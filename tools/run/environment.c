@@ -3,7 +3,7 @@
 #include "../cli/keys.h"
 #include "../common/prefix.h"
 #include "clock.h"
-#include "state.h"
+#include "log.h"
 #include "sys.h"
 
 #include <errno.h>
@@ -86,8 +86,22 @@ bool export_settings(const struct invocation *invocation, const struct settings 
     return left_ns >= settings->deadline_ns || export_deadline(left_ns);
 }
 
-bool export_run(const char *path, uint64_t started_ns)
+static bool export_stream(const struct settings *settings)
 {
+    struct stat status;
+    int fd = settings->log == LOG_FILE ? log_descriptor_named(settings->log_path) : -1;
+    if (fd < 0 || fd == STDERR_FILENO || fstat(fd, &status) != 0)
+        return true;
+    return export(STREAM_VARIABLE,
+                  say("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino).text);
+}
+
+bool export_run(const struct run_file *file, const struct settings *settings)
+{
+    unsetenv(STARTED_VARIABLE);
+    unsetenv(STREAM_VARIABLE);
     unsetenv(COMPLAINED_VARIABLE);
-    return export(RUN_VARIABLE, path) && export(STARTED_VARIABLE, say("%" PRIu64, started_ns).text);
+    return export(RUN_VARIABLE, file->path) && export_stream(settings) &&
+           (settings->deadline_ns == NEVER ||
+            export(STARTED_VARIABLE, say("%" PRIu64, file->state->run.started_ns).text));
 }
