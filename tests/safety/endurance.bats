@@ -16,7 +16,7 @@ export TIME_LIMIT=600
     cap=$((100 + ($(date +%s%3N) - began_ms) / 10))
     # The cap is what binds. A token is lost when its member is killed before it has sent, or when
     # the machine stalls for more than the second that fills the bucket.
-    assert_between "$(storm_retries)" $((cap * 3 / 4)) "$cap"
+    assert_between "$(storm_retries)" $((cap * 85 / 100)) "$cap"
     refused=$(jq -Rn '[inputs | fromjson? | select(.reason == "budget") | .count // 1] | add' "$LOG")
     assert_between "$refused" $((cap / 4)) 100000000
 
