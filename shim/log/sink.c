@@ -24,30 +24,18 @@ static struct outlet first_stderr, first_other;
 /* Set if the log's path is a name for a descriptor. */
 static const struct outlet *log_outlet;
 
-/* Reads a variable that names a file as DEVICE:INODE. */
-static bool read_identity(char *const *environment, const char *name, struct outlet *outlet)
+/* `identity` is DEVICE:INODE, or NULL. */
+static bool identifies(const char *identity, const struct stat *status)
 {
-    const char *identity = environment_value(environment, name);
-    if (!identity)
-        return false;
-    outlet->device = scan_number(&identity);
-    identity += *identity == ':';
-    outlet->inode = scan_number(&identity);
-    return true;
-}
-
-static bool is_file_of(const struct outlet *outlet, const struct stat *status)
-{
-    return status->st_dev == outlet->device && status->st_ino == outlet->inode;
+    return identity && scan_number(&identity) == status->st_dev && *identity++ == ':' &&
+           scan_number(&identity) == status->st_ino;
 }
 
 /* Under inetd, descriptor 2 is a client's socket. systemd says which is the journal's. */
 static struct outlet outlet_for(int fd, const struct stat *status, char *const *environment)
 {
-    struct outlet journal;
-    bool usable =
-        !S_ISSOCK(status->st_mode) ||
-        (read_identity(environment, "JOURNAL_STREAM", &journal) && is_file_of(&journal, status));
+    bool usable = !S_ISSOCK(status->st_mode) ||
+                  identifies(environment_value(environment, "JOURNAL_STREAM"), status);
     return (struct outlet){
         .usable = usable, .fd = fd, .device = status->st_dev, .inode = status->st_ino};
 }
@@ -91,8 +79,8 @@ void sink_note_path(const char *path)
     if (log_outlet != &first_other || !sys_fstat(fd, &status))
         return;
     first_other = outlet_for(fd, &status, environ);
-    struct outlet runs;
-    if (read_identity(environ, STREAM_VARIABLE, &runs) && !is_file_of(&runs, &status))
+    const char *runs = environment_value(environ, STREAM_VARIABLE);
+    if (runs && !identifies(runs, &status))
         first_other.usable = false;
 }
 
@@ -130,7 +118,8 @@ static bool write_to_stream(int fd, const struct text *line)
 static bool write_to_outlet(const struct outlet *outlet, const struct text *line)
 {
     struct stat status;
-    if (!outlet->usable || !sys_fstat(outlet->fd, &status) || !is_file_of(outlet, &status))
+    if (!outlet->usable || !sys_fstat(outlet->fd, &status) || status.st_dev != outlet->device ||
+        status.st_ino != outlet->inode)
         return false;
     if (S_ISSOCK(status.st_mode))
         return syscall(SYS_sendto, outlet->fd, line->bytes, line->length,
