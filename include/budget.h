@@ -182,6 +182,11 @@ struct run {
     _Atomic uint64_t refusals[REASON_COUNT];  /* made or predicted */
 };
 
+static inline struct terms policy_terms(const struct policy *policy)
+{
+    return terms_of(policy->retries_per_minute, policy->burst);
+}
+
 /* Applies a joining member's rate and burst. A new budget takes them. One that is in use takes
  * them only if they were given and differ from the last member's, and gains no token by it. One
  * that is in a fleet only notes them. */

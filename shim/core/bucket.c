@@ -73,9 +73,14 @@ uint64_t bucket_level(const struct bucket *bucket, uint64_t now_ns)
     return level > 0 ? (uint64_t)level : 0;
 }
 
-static uint64_t slot_bit(uint64_t slot_or_word)
+static uint64_t slot_in_use(const struct bucket *bucket)
 {
-    return UINT64_C(1) << (CLAIMS_SHIFT + slot_or_word % BUCKET_TERMS_SLOTS);
+    return atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS;
+}
+
+static uint64_t slot_bit(uint64_t slot)
+{
+    return UINT64_C(1) << (CLAIMS_SHIFT + slot);
 }
 
 static void release_slot(struct bucket *bucket, uint64_t slot)
@@ -91,7 +96,7 @@ static uint64_t claim_slot(struct bucket *bucket, uint64_t now_ns)
 {
     uint64_t now_s = now_ns / SECOND_NS;
     uint64_t claims = atomic_load(&bucket->claims);
-    uint64_t in_use = slot_bit(atomic_load(&bucket->spent));
+    uint64_t in_use = slot_bit(slot_in_use(bucket));
     uint64_t vacant = ALL_SLOTS & ~(claims | slot_bit(0) | in_use);
     if (!vacant) {
         if (excess(now_s, claims & ~ALL_SLOTS) > ABANDONED_AFTER_S)
@@ -104,7 +109,7 @@ static uint64_t claim_slot(struct bucket *bucket, uint64_t now_ns)
     if (!CAS(bucket->claims, &claims, (claims & ALL_SLOTS) | slot_bit(slot) | now_s))
         return 0;
     /* Another caller may have claimed, used and released it since it was seen vacant. */
-    if (slot != atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS)
+    if (slot != slot_in_use(bucket))
         return slot;
     release_slot(bucket, slot);
     return 0;
@@ -149,7 +154,7 @@ void bucket_tune(struct bucket *bucket, struct terms terms, uint64_t now_ns)
 
 void bucket_start(struct bucket *bucket, struct terms terms, uint64_t now_ns)
 {
-    if (!(atomic_load(&bucket->spent) % BUCKET_TERMS_SLOTS))
+    if (!slot_in_use(bucket))
         tune(bucket, terms, ONLY_FIRST_TERMS, now_ns);
 }
 

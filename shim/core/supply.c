@@ -15,7 +15,7 @@ void budget_join(struct budget *budget, const struct settings *settings, uint64_
         return;
     /* Terms come first, so that nobody who joins meanwhile finds a bucket without any. Defaults
      * give way to a member that joins at the same moment. */
-    struct terms terms = terms_of(general->retries_per_minute, general->burst);
+    struct terms terms = policy_terms(general);
     if (!settings->terms_given) {
         bucket_start(&budget->bucket, terms, now_ns);
         CAS(budget->asked_terms, &before, asked);

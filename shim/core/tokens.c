@@ -49,7 +49,7 @@ static struct bucket *section_bucket(const struct hearing *hearing)
         key = hash_pair(key, (unsigned char)lower_case(*letter));
     struct section_budget *section =
         table_claim(TABLE(budget->section_keys, budget->sections), key, hearing->now_ns);
-    struct terms wanted = terms_of(hearing->policy->retries_per_minute, hearing->policy->burst);
+    struct terms wanted = policy_terms(hearing->policy);
     if (!same_terms(bucket_terms(&section->bucket), wanted))
         bucket_tune(&section->bucket, wanted, hearing->now_ns);
     return &section->bucket;

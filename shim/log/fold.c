@@ -73,13 +73,14 @@ void folds_write(const struct log *log, uint64_t now_ns, uint64_t older_than_ns,
 {
     struct ledger *ledger = &log->run->ledger;
     uint64_t next_due_ns = NEVER;
-    int tries = 0; /* A flush of everything comes at exit, so no later one would make up for it. */
+    int tries = 0;
     STORE(ledger->folds_due_ns, 0);
     for (size_t slot = 0; slot < FOLDS_MAX; slot++) {
         struct fold *fold = &ledger->folds[slot];
         if (!LOAD(ledger->fold_keys[slot]))
             continue;
         bool taken = take(fold, now_ns);
+        /* A flush of everything comes at exit, so no later one would make up for it. */
         while (!taken && !older_than_ns && clock_stand_by(&tries, LAST_CHANCE_MS))
             taken = take(fold, now_ns);
         if (!taken) {

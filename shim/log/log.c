@@ -27,7 +27,6 @@ COLD static void write_record(const struct log *log, const struct attempt *attem
                               const struct result *result, bool amends, uint64_t now_ns)
 {
     const struct verdict *verdict = &attempt->verdict;
-    bool refusal = verdict->decision != DECISION_SENT && !amends;
     if (log->settings->log == LOG_STDERR && !is_worth_a_line(verdict, result, amends))
         return;
 
@@ -49,8 +48,8 @@ COLD static void write_record(const struct log *log, const struct attempt *attem
     }
 
     uint64_t group = verdict->series ? verdict->series : attempt->destination_key;
-    bool floods =
-        refusal && verdict->refusals > UNFOLDED_REFUSALS && !outcome_is_good(result->outcome);
+    bool floods = is_refusal(verdict, amends) && verdict->refusals > UNFOLDED_REFUSALS &&
+                  !outcome_is_good(result->outcome);
     if (log->settings->log == LOG_STDERR) {
         readable_attempt(log, &record, now_ns);
     } else if (!floods || !fold_record(log, &record, group, now_ns)) {

@@ -17,12 +17,16 @@ void sink_note_path(const char *path);
  * stack. */
 void loss_tell(const char *path, int error, struct text line);
 
+static inline bool is_refusal(const struct verdict *verdict, bool amends)
+{
+    return verdict->decision != DECISION_SENT && !amends;
+}
+
 /* Whether the default log would show it. */
 static inline bool is_worth_a_line(const struct verdict *verdict, const struct result *result,
                                    bool amends)
 {
-    bool refusal = verdict->decision != DECISION_SENT && !amends;
-    return refusal || (verdict->depth && outcome_is_failure(result->outcome));
+    return is_refusal(verdict, amends) || (verdict->depth && outcome_is_failure(result->outcome));
 }
 
 /* redact.c */

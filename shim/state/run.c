@@ -51,7 +51,6 @@ void state_begin_run(struct state *run, struct state *named, const struct settin
 
 bool state_run_has_asked(const struct state *run, const struct settings *settings)
 {
-    struct terms own = terms_of(settings->general.retries_per_minute, settings->general.burst);
-    return same_terms(own, budget_asked_terms(&run->budget)) &&
+    return same_terms(policy_terms(&settings->general), budget_asked_terms(&run->budget)) &&
            !memcmp(run->joined, settings->budget, strlen(settings->budget) + 1);
 }

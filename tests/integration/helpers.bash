@@ -165,6 +165,12 @@ connects() {
     grep -cx "${1:-$PORT}" "$CONNECTS_FILE" || true
 }
 
+# Writes key.pem and cert.pem, for 127.0.0.1.
+make_certificate() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
+}
+
 # ---- The JSON log, for programs run with log="$LOG"
 
 # logged [JQ_CONDITION]: how many attempts match, folded ones included.
@@ -213,10 +219,4 @@ refute_contains() {
 # assert_matches TEXT REGEX
 assert_matches() {
     [[ $1 =~ $2 ]] || fail "expected /$2/ in: $1"
-}
-
-# Writes key.pem and cert.pem, for 127.0.0.1.
-make_certificate() {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null
 }

@@ -2,6 +2,7 @@
 # `retrycap run` as a launcher.
 # shellcheck disable=SC2016,SC2154
 load helpers
+load live
 
 state_files() {
     ls -A "$RETRYCAP_STATE_DIR"
@@ -168,7 +169,7 @@ finish_outliving() {
 }
 
 has_no_runs() {
-    [[ $("$RETRYCAP" status --json --interval 0 | jq '.budgets | length') == 0 ]]
+    is_shown '.budgets | length == 0'
 }
 
 @test "programs that outlive the command stay on its budget, which is swept after them" {

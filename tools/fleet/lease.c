@@ -120,9 +120,9 @@ void lease_fall_back(struct budget *budget, struct terms whole, uint32_t members
 
     /* In this order, so that a process that is killed here leaves a budget that still refills. */
     bool joining = !SWAP(tie->linked_until_ns, from_ns);
-    struct terms terms = bucket_terms(&budget->bucket);
-    if (terms.per_minute_milli || terms.burst_milli != whole.burst_milli)
-        bucket_tune(&budget->bucket, (struct terms){0, whole.burst_milli}, from_ns);
+    struct terms leased = {0, whole.burst_milli};
+    if (!same_terms(bucket_terms(&budget->bucket), leased))
+        bucket_tune(&budget->bucket, leased, from_ns);
     if (joining)
         bucket_empty(&budget->bucket, from_ns);
 }

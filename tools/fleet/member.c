@@ -55,7 +55,7 @@ static void report_link(struct member *member, const struct grant *grant)
 
     /* Programs that join the budget have settings too. Defaults are nobody's wish. */
     struct terms own = budget_asked_terms(member->lease.budget);
-    struct terms usual = terms_of(settings->general.retries_per_minute, settings->general.burst);
+    struct terms usual = policy_terms(&settings->general);
     bool wished = settings->terms_given || !same_terms(own, usual);
     if (wished && !same_terms(own, fleet) && (news || !same_terms(own, member->said_own))) {
         char message[FLEET_ERROR_SIZE];

@@ -3,6 +3,7 @@
 
 #include "../command.h"
 #include "lines.h"
+#include "sys.h"
 
 #include <curses.h>
 #include <stdlib.h>
@@ -172,9 +173,8 @@ static void put_footer(const struct canvas *body, const struct snapshot *snapsho
 {
     struct canvas canvas = {.row = body->end, .end = LINES, .width = body->width};
     if (snapshot->problem_count) {
-        const char *name = strrchr(snapshot->problems[0], '/');
-        struct phrase note = say("%zu skipped: %s", snapshot->problem_count,
-                                 name ? name + 1 : snapshot->problems[0]);
+        struct phrase note =
+            say("%zu skipped: %s", snapshot->problem_count, last_part_of(snapshot->problems[0]));
         put(&canvas, A_BOLD, note.text);
     }
     put(&canvas, A_REVERSE,

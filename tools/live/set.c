@@ -15,7 +15,7 @@ enum { OPTION_OWN_MODE };
 static struct terms wanted_terms(struct terms now, const char *const *flags,
                                  const struct policy *given)
 {
-    struct terms asked = terms_of(given->retries_per_minute, given->burst);
+    struct terms asked = policy_terms(given);
     struct terms wanted = now;
     if (flags[KEY_RETRIES_PER_MINUTE])
         wanted.per_minute_milli = asked.per_minute_milli;

@@ -4,6 +4,7 @@
 #include "../common/prefix.h"
 #include "hash.h"
 #include "state.h"
+#include "sys.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -62,8 +63,7 @@ static bool link_plainly(const char *library, const char *folder, char link[PATH
 
 static bool is_named(const char *entry, const char *start)
 {
-    const char *slash = strrchr(entry, '/');
-    return after_prefix(slash ? slash + 1 : entry, start);
+    return after_prefix(last_part_of(entry), start);
 }
 
 static void add_entry(struct text *list, const char *entry)
